@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { conditionReasons, exportedNames } from "../source-scan.js";
+import { conditionReasons, exportedNames } from "../support/source-scan.js";
 import { readManifests, root, svcbind } from "../support/index.js";
 
 const SNAPSHOT = new URL("fixtures/public-api.txt", import.meta.url);

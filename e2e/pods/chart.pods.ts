@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { binding, CHART, DEPLOYMENT, EVERYTHING, mapper } from "../install-support.js";
+import { binding, CHART, DEPLOYMENT, EVERYTHING, mapper } from "../install/support/install.js";
 import { ref, secret, type Manifest, type Namespace } from "../support/index.js";
 import { buildImage, client, helm, kubectl, patiently, restrictedNamespace } from "./target.js";
 import { application, podSpec, postgres } from "./workloads.js";
