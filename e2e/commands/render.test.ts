@@ -21,7 +21,13 @@ import {
   withMetadata,
 } from "../../packages/cli/test/render.js";
 import { asSecretData, recipes, RECIPES_FOLDER } from "../recipes/support/recipes.js";
-import { BAD_YAML_VALUES, INVALID_OBJECTS, VALID_OBJECTS, YAML_FILES, YAML_VALUES } from "./support/render-cases.js";
+import {
+  BAD_YAML_VALUES,
+  INVALID_OBJECTS,
+  VALID_OBJECTS,
+  YAML_FILES,
+  YAML_VALUES,
+} from "./support/render-cases.js";
 import { crd, eventually, root, svcbind, useCluster } from "../support/index.js";
 
 const cluster = useCluster({ controllers: ["all"], crds: [crd("example.com/v1", "Database")] });
