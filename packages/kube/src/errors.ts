@@ -1,18 +1,33 @@
 // A vendor's mapper may bring its own copy of this package, which `instanceof` alone would not recognise.
 const NOT_READY = Symbol.for("svcbind.NotReady");
 
+/** What is wrong and what to do about it, kept apart so that `svcbind explain` can show each by itself. */
+export interface Diagnosis {
+  cause: string;
+  fix?: string | undefined;
+}
+
+/** A diagnosis as one sentence, for the message of a condition. */
+export function describeDiagnosis({ cause, fix }: Diagnosis): string {
+  return fix ? `${cause}; ${fix}` : cause;
+}
+
 /**
  * A person or another resource must act. The reason and message go into the Ready condition, so the
  * message names the object and the fix, and never a Secret's value. Any other error is retried.
  */
 export class NotReady extends Error {
   override readonly name: string = "NotReady";
+  /** A plain message counts as a cause with no fix. It is absent from an error made by an older copy of this package. */
+  readonly diagnosis?: Diagnosis;
 
   constructor(
     readonly reason: string,
-    message: string,
+    message: string | Diagnosis,
   ) {
-    super(message);
+    const diagnosis = typeof message === "object" ? message : { cause: message };
+    super(describeDiagnosis(diagnosis));
+    this.diagnosis = diagnosis;
     Object.defineProperty(this, NOT_READY, { value: true });
   }
 
