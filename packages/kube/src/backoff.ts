@@ -15,3 +15,11 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
     signal.addEventListener("abort", finish);
   });
 }
+
+/** Waits for the work, but no longer than the delay. Tells whether it finished. */
+export function finishesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(false), ms);
+    work.finally(() => clearTimeout(timer)).then(() => resolve(true), reject);
+  });
+}

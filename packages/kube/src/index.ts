@@ -21,7 +21,7 @@ export { LEASE_LABEL, LEASES } from "./runtime/lease.js";
 export { runControllers, type ManagerOptions } from "./runtime/manager.js";
 export { lastOtherWriter, Repairs } from "./runtime/repairs.js";
 export * from "./runtime/run-flags.js";
-export type { Controller, LoopSpec, Runtime } from "./runtime/runtime.js";
+export type { Controller, LivenessCheck, LoopSpec, Runtime } from "./runtime/runtime.js";
 export type { WorkQueue } from "./runtime/work-queue.js";
 export * from "./schema/common.js";
 export * from "./schema/crd.js";

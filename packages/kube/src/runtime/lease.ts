@@ -1,6 +1,6 @@
 import type { Client } from "../api/client.js";
 import { resourcePath, type Resource } from "../api/resource.js";
-import { pause } from "../backoff.js";
+import { finishesWithin, pause } from "../backoff.js";
 import { hasStatus, messageOf } from "../errors.js";
 import type { Logger } from "../log.js";
 import { PREFIX } from "../names.js";
@@ -65,8 +65,14 @@ export class Lease {
   /** Renews the Lease. Resolves when it is lost, or the signal aborts. */
   async hold(signal: AbortSignal): Promise<void> {
     while (!signal.aborted && this.isHeld) {
-      await pause(this.#retryMs, signal);
-      if (!signal.aborted && this.isHeld) await this.#attempt(signal);
+      await pause(Math.min(this.#retryMs, this.#remainingMs), signal);
+      if (signal.aborted || !this.isHeld) return;
+      // The term ends when the Lease runs out, however long a renewal hangs.
+      const renewal = new AbortController();
+      const cancel = (): void => renewal.abort();
+      signal.addEventListener("abort", cancel);
+      if (!(await finishesWithin(this.#attempt(renewal.signal), this.#remainingMs))) cancel();
+      signal.removeEventListener("abort", cancel);
     }
   }
 
@@ -80,6 +86,10 @@ export class Lease {
     } catch (error) {
       this.log.warn({ lease: this.options.name, error: messageOf(error) }, "the Lease was not released");
     }
+  }
+
+  get #remainingMs(): number {
+    return Math.max(0, this.#heldUntil - performance.now());
   }
 
   get #retryMs(): number {

@@ -6,12 +6,12 @@ import { Connection } from "../api/connection.js";
 import { Discovery } from "../api/discovery.js";
 import type { ClusterOptions } from "../api/kubeconfig.js";
 import { Cache } from "../cache/cache.js";
-import { ApiError, ConnectionError, NotReady, StartupError } from "../errors.js";
 import type { Logger } from "../log.js";
 import { shortHash } from "../names.js";
 import { serveRoutes, type Reply } from "./endpoints.js";
 import { Lease } from "./lease.js";
 import { NO_METRICS } from "./metrics.js";
+import { startable } from "./requirements.js";
 import { Runtime, type Controller, type Shared } from "./runtime.js";
 
 export const DEFAULT_WORKERS = 16;
@@ -33,35 +33,28 @@ async function aborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, "abort");
 }
 
-async function checkRequirements({ name, requires }: Controller, { api }: Cache): Promise<void> {
-  for (const type of requires) {
-    try {
-      await api.discovery.resolve(type);
-    } catch (error) {
-      if (error instanceof NotReady) {
-        const kind = `${type.kind} (${type.apiVersion})`;
-        throw new StartupError(
-          `${name} needs the CRD of ${kind}; install the chart, or apply the repository's CRDs: kubectl apply -R -f crds`,
-        );
-      }
-      if (error instanceof ApiError) {
-        throw new StartupError(`the cluster at ${api.client.connection.server} refused: ${error.message}`);
-      }
-      throw error instanceof ConnectionError ? new StartupError(error.message) : error;
-    }
-  }
+function probeReply(state: string, causes: string[]): Reply {
+  return causes.length === 0
+    ? { status: 200, body: "ok\n" }
+    : { status: 503, body: `${state}: ${causes.join(", ")}\n` };
 }
 
 /** Runs the controllers of one process. */
 class Manager {
   /** Controllers that should be serving and are not yet. One that waits for its Lease is not among them. */
   readonly starting = new Set<string>();
+  readonly #runtimes = new Set<Runtime>();
 
   constructor(
     private readonly shared: Shared,
     private readonly options: ManagerOptions,
     private readonly signal: AbortSignal,
   ) {}
+
+  /** Why controllers cannot work. */
+  get failures(): string[] {
+    return [...this.#runtimes].flatMap((runtime) => runtime.failures);
+  }
 
   async run(controller: Controller): Promise<void> {
     const { leaderElection, log } = this.options;
@@ -98,6 +91,7 @@ class Manager {
 
   async #serve(controller: Controller, end: Promise<void>, assertLeading?: () => void): Promise<void> {
     const runtime = new Runtime(controller.name, this.shared, assertLeading);
+    this.#runtimes.add(runtime);
     this.starting.add(controller.name);
     const serving = async (): Promise<void> => {
       await controller.start(runtime);
@@ -110,6 +104,7 @@ class Manager {
       await Promise.race([serving(), end]);
     } finally {
       await runtime.stop();
+      this.#runtimes.delete(runtime);
     }
   }
 }
@@ -134,10 +129,8 @@ export async function runControllers(
   const closers = [() => cache.stop(), () => connection.close()];
 
   try {
-    for (const controller of controllers) {
-      manager.starting.add(controller.name);
-      await checkRequirements(controller, cache);
-    }
+    const running = await startable(controllers, cache.api);
+    for (const { name } of running) manager.starting.add(name);
     if (metricsAddress) {
       const { metrics, registry } = (await import("./prometheus.js")).createPrometheusMetrics(
         connection.server,
@@ -153,15 +146,14 @@ export async function runControllers(
       closers.push(await serveRoutes(metricsAddress, { "/metrics": scrape }));
     }
     if (healthAddress) {
-      const ok = { status: 200, body: "ok\n" };
-      const readiness = (): Reply =>
-        manager.starting.size === 0
-          ? ok
-          : { status: 503, body: `starting: ${[...manager.starting].join(", ")}\n` };
-      closers.push(await serveRoutes(healthAddress, { "/healthz": () => ok, "/readyz": readiness }));
+      const routes = {
+        "/healthz": () => probeReply("failing", manager.failures),
+        "/readyz": () => probeReply("starting", [...manager.starting]),
+      };
+      closers.push(await serveRoutes(healthAddress, routes));
     }
     // If one controller fails, the others stop too.
-    const runs = controllers.map((controller) => manager.run(controller).finally(() => stopping.abort()));
+    const runs = running.map((controller) => manager.run(controller).finally(() => stopping.abort()));
     await Promise.allSettled(runs);
     await Promise.all(runs);
   } finally {

@@ -1,7 +1,9 @@
+import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { Client } from "../api/client.js";
 import type { Discovery } from "../api/discovery.js";
 import type { Resource } from "../api/resource.js";
+import { finishesWithin } from "../backoff.js";
 import type { Cache } from "../cache/cache.js";
 import { Collection, type CollectionSpec } from "../cache/collection.js";
 import { TrackingReader } from "../cache/tracking-reader.js";
@@ -19,6 +21,8 @@ export interface Controller {
   name: string;
   /** Kinds without which it cannot start. */
   requires: readonly TypeRef[];
+  /** If a required kind is absent, it is skipped with a warning, as long as another controller can run. */
+  optional?: boolean;
   /** Runs on every replica, with no Lease, as a webhook must. */
   everyReplica?: boolean;
   /** Resolves once it is serving. It is called anew, with a new runtime, for each term as leader. */
@@ -41,6 +45,14 @@ export interface Shared {
   workers: number;
 }
 
+/** Says why the controller cannot work, or gives undefined if it can. */
+export type LivenessCheck = () => string | undefined;
+
+// Half of the time that a process has to shut down.
+const STOP_PATIENCE_MS = 10_000;
+// Far longer than a request may take, so that an outage of the API server does not count.
+const STUCK_MS = 180_000;
+
 /** All that a controller needs, for as long as it may write. Everything started here ends with `stop`. */
 export class Runtime {
   readonly client: Client;
@@ -50,6 +62,8 @@ export class Runtime {
 
   readonly #stopping = new AbortController();
   readonly #cleanups: (() => void | Promise<void>)[] = [];
+  readonly #livenessChecks: LivenessCheck[] = [];
+  #hasStopped = false;
 
   constructor(
     readonly name: string,
@@ -58,13 +72,29 @@ export class Runtime {
     assertLeading: () => void = () => {},
   ) {
     this.cache = shared.cache;
-    this.client = new Client(this.cache.api.client.connection, assertLeading);
+    this.client = new Client(this.cache.api.client.connection, () => {
+      // A reconcile that was left behind may wake up when a later term holds the Lease again.
+      if (this.#hasStopped) throw new Error(`${name} has stopped`);
+      assertLeading();
+    });
     this.discovery = this.cache.api.discovery;
     this.log = this.cache.api.log.child({ controller: name });
+    setMaxListeners(0, this.signal);
   }
 
+  /** Aborts as soon as the Lease is lost or the process begins to stop. */
   get signal(): AbortSignal {
     return this.#stopping.signal;
+  }
+
+  /** Why the controller cannot work. While there is any reason, the liveness probe fails. */
+  get failures(): string[] {
+    return this.#livenessChecks.flatMap((check) => check() ?? []);
+  }
+
+  /** Adds a check to the liveness probe. Fail it only for what a restart would cure. */
+  checkLiveness(check: LivenessCheck): void {
+    this.#livenessChecks.push(check);
   }
 
   onStop(cleanup: () => void | Promise<void>): void {
@@ -74,7 +104,11 @@ export class Runtime {
 
   async stop(): Promise<void> {
     this.#stopping.abort();
-    await Promise.all(this.#cleanups.splice(0).map(async (cleanup) => cleanup()));
+    try {
+      await Promise.all(this.#cleanups.splice(0).map(async (cleanup) => cleanup()));
+    } finally {
+      this.#hasStopped = true;
+    }
   }
 
   watch(spec: CollectionSpec): Collection {
@@ -105,6 +139,7 @@ export class Runtime {
           result = "success";
           if (!reader.sweep()) readers.delete(key);
         } finally {
+          if (this.#hasStopped) reader.close();
           metrics.reconciled(spec.name, result, (performance.now() - startedAt) / 1000);
         }
       },
@@ -119,8 +154,12 @@ export class Runtime {
       depth: () => queue.depth,
       active: () => queue.active,
     });
+    this.checkLiveness(() =>
+      queue.saturatedMs > STUCK_MS ? `every worker of ${spec.name} is stuck` : undefined,
+    );
     this.onStop(async () => {
-      await queue.stop();
+      if (!(await finishesWithin(queue.stop(), STOP_PATIENCE_MS)))
+        this.log.warn({ keys: queue.running }, "stopped without waiting for reconciles that are stuck");
       for (const reader of readers.values()) reader.close();
       untrack();
     });

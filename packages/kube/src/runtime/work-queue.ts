@@ -9,6 +9,8 @@ export interface QueueOptions {
 
 const FIRST_RETRY_MS = 20;
 const MAX_RETRY_MS = 15_000;
+// Node fires a longer timer at once.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const namespaceOf = (key: string): string => key.slice(0, Math.max(key.indexOf("/"), 0));
 
@@ -19,7 +21,7 @@ const namespaceOf = (key: string): string => key.slice(0, Math.max(key.indexOf("
  */
 export class WorkQueue {
   readonly #lanes = new Map<string, Set<string>>();
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #running = new Map<string, { done: Promise<void>; startedAt: number }>();
   readonly #addedWhileRunning = new Set<string>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, { timer: NodeJS.Timeout; dueAt: number }>();
@@ -36,6 +38,17 @@ export class WorkQueue {
 
   get active(): number {
     return this.#running.size;
+  }
+
+  /** How long it has been since a worker was last free, in milliseconds. Zero while one is. */
+  get saturatedMs(): number {
+    if (this.#running.size < this.options.workers) return 0;
+    return performance.now() - Math.max(...[...this.#running.values()].map(({ startedAt }) => startedAt));
+  }
+
+  /** The keys that are being worked on. */
+  get running(): string[] {
+    return [...this.#running.keys()];
   }
 
   add(key: string): void {
@@ -55,10 +68,12 @@ export class WorkQueue {
     const pending = this.#timers.get(key);
     if (this.#isStopped || (pending && pending.dueAt <= dueAt)) return;
     clearTimeout(pending?.timer);
-    const timer = setTimeout(() => {
+    const onTime = (): void => {
       this.#timers.delete(key);
-      this.add(key);
-    }, ms);
+      if (ms > LONGEST_TIMER_MS) this.addAfter(key, dueAt - Date.now());
+      else this.add(key);
+    };
+    const timer = setTimeout(onTime, Math.min(ms, LONGEST_TIMER_MS));
     this.#timers.set(key, { timer, dueAt });
   }
 
@@ -67,7 +82,7 @@ export class WorkQueue {
     this.#isStopped = true;
     this.#lanes.clear();
     for (const { timer } of this.#timers.values()) clearTimeout(timer);
-    await Promise.all(this.#running.values());
+    await Promise.all([...this.#running.values()].map(({ done }) => done));
   }
 
   // One key starts in each turn of the event loop, so that work with no I/O cannot starve watches and Leases.
@@ -78,14 +93,14 @@ export class WorkQueue {
       this.#isScheduled = false;
       const key = this.#take();
       if (key === undefined) return;
-      this.#running.set(key, Promise.resolve(key).then(this.#run));
+      this.#running.set(key, { done: Promise.resolve(key).then(this.#run), startedAt: performance.now() });
       this.#schedule();
     });
   }
 
   #take(): string | undefined {
     const isScarce = this.#running.size >= Math.ceil(this.options.workers * 0.75);
-    const served = isScarce ? new Set([...this.#running.keys()].map(namespaceOf)) : undefined;
+    const served = isScarce ? new Set(this.running.map(namespaceOf)) : undefined;
     for (const [namespace, lane] of this.#lanes) {
       if (served?.has(namespace)) continue;
       for (const key of lane) {
