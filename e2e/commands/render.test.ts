@@ -4,7 +4,7 @@ import { stringifyJson } from "@svcbind/kube";
 import { build } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { printList } from "../../packages/cli/src/render/print.js";
+import { printList } from "@svcbind/render";
 import { awkwardText } from "../../packages/cli/test/awkward-text.js";
 import {
   binding,

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { conditionOf } from "@svcbind/kube";
-import { render } from "../../packages/cli/src/render/render.js";
+import { render } from "@svcbind/cli";
 import type { Manifest } from "../support/manifests.js";
 import { idOf } from "./journal.js";
 import { inFixedOrder, isWorkload, mountedBindings, withoutProjections } from "./projections.js";

@@ -1,2 +1,3 @@
 export { ALL, COMPONENTS, MAPPERS, type Component } from "./catalog.js";
-export { render, type Rendered, type RenderOptions } from "./render/render.js";
+export type { Rendered } from "@svcbind/render";
+export { render, type RenderOptions } from "./render/library.js";

@@ -4,7 +4,7 @@ import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 import { demoCommand } from "./demo/command.js";
 import { explainCommand } from "./explain/command.js";
-import { printable } from "./printable.js";
+import { printable } from "@svcbind/hints";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
 import { unbindCommand } from "./unbind.js";

@@ -2,7 +2,7 @@ import type { WebhookOptions } from "@svcbind/core/webhook";
 import { addRunFlags, runWithFlags, type RunFlags } from "@svcbind/kube";
 import { Command } from "commander";
 import { ALL, COMPONENTS, mapperComponent, type Component } from "./catalog.js";
-import { didYouMean } from "./suggestion.js";
+import { didYouMean } from "@svcbind/hints";
 import { addMapperFlag, loadVendorMappers } from "./vendor-mappers.js";
 import { addWebhookFlags } from "./webhook-flags.js";
 

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { onTestFinished } from "vitest";
 import { renderAction, type RenderFlags } from "../src/render/action.js";
-import { parseManifests } from "../src/render/read/manifests.js";
+import { parseManifests } from "@svcbind/render";
 
 export const MAPPING = "mapping.service.binding/v1alpha2";
 

@@ -31,7 +31,7 @@ export function explainCommand(env: NodeJS.ProcessEnv): Command {
     .option("-w, --watch", "show it again whenever it changes")
     .addHelpText("after", EXAMPLES);
   return addMapperFlag(addClusterFlags(command)).action(async (words: string[], flags: ExplainFlags) => {
-    const { explain } = await import("./explain.js");
-    process.exitCode = await explain(words, flags, env);
+    const { explain } = await import("./action.js");
+    await explain(words, flags, env);
   });
 }

@@ -1,14 +1,18 @@
 import { conditionOf, StartupError, textAt, type KubeObject } from "@svcbind/kube";
-import { printable } from "../printable.js";
-import { loadVendorMappers } from "../vendor-mappers.js";
-import { DNS_LABEL, NAMESPACE_RULE } from "./admit/metadata.js";
-import { bindingFiles } from "./binding-files.js";
-import { writeBindingsDir } from "./bindings-dir.js";
-import { located, type Place } from "./diagnostics.js";
-import { Kinds } from "./kinds.js";
-import { load } from "./load.js";
-import { printList, type Format } from "./print.js";
-import { render, type Rendered } from "./render.js";
+import { printable } from "@svcbind/hints";
+import {
+  bindingFiles,
+  DNS_LABEL,
+  Kinds,
+  load,
+  located,
+  NAMESPACE_RULE,
+  printList,
+  render,
+  writeBindingsDir,
+} from "@svcbind/render";
+import type { Format, Place, Rendered } from "@svcbind/render";
+import { loadMappers } from "../mappers.js";
 
 export interface RenderFlags {
   filename: string[];
@@ -69,7 +73,7 @@ async function run(
   if (bindingsDir === "") throw new StartupError("--bindings-dir is empty; name a folder");
   if (workload !== undefined && !bindingsDir) throw new StartupError("--workload needs --bindings-dir");
 
-  const kinds = await Kinds.load(await loadVendorMappers(flags.mapper));
+  const kinds = new Kinds(await loadMappers(flags.mapper));
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const { objects, errors } = await load(flags.filename, { recursive, kinds, stdin: streams.stdin, warn });

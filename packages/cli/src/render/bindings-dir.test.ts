@@ -11,7 +11,7 @@ import {
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { binding, deployment, folderWith, mapper, object, run, secret } from "../../test/render.js";
-import { LEDGER } from "./bindings-dir.js";
+import { LEDGER } from "@svcbind/render";
 
 const app = deployment("app");
 const db = secret("db", { type: "old", host: "h", empty: "" });

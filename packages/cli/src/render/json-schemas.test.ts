@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { binding, deployment, mapper, run, secret, withMetadata } from "../../test/render.js";
-import { jsonSchemaFiles } from "./json-schemas.js";
+import { jsonSchemaFiles, Kinds } from "@svcbind/render";
+import { loadMappers } from "../mappers.js";
 
-const files = new Map(await jsonSchemaFiles());
+const files = new Map(jsonSchemaFiles(new Kinds(await loadMappers())));
 
 function accepts(object: any) {
   const [group, version] = object.apiVersion.split("/");

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { awkwardText } from "../../test/awkward-text.js";
 import { object, read } from "../../test/render.js";
-import { printList } from "./print.js";
+import { printList } from "@svcbind/render";
 
 test.each(["yaml", "json"] as const)("any text survives %s, as a key or a value", (format) => {
   const property = fc.property(awkwardText, awkwardText, (key, value) => {

@@ -13,9 +13,9 @@ import {
   secret,
   withMetadata,
 } from "../../test/render.js";
-import { admit } from "./admit/admit.js";
-import { Kinds } from "./kinds.js";
-import { render } from "./render.js";
+import { admit, Kinds } from "@svcbind/render";
+import { loadMappers } from "../mappers.js";
+import { render } from "./library.js";
 
 const db = secret("db", { host: "db.example", password: "p&<=\"'" });
 const typed = mapper("TypeProvider", "z", db, { type: "mysql" });
@@ -272,7 +272,7 @@ test("a field of the wrong type anywhere gives a result or an error, never a cra
     value && typeof value === "object"
       ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((rest) => [key, ...rest])])
       : [];
-  const kinds = await Kinds.load();
+  const kinds = new Kinds(await loadMappers());
   const wrong = fc.constantFrom<unknown>(null, 1, "", "x", [], [null], [[]], {}, { name: 1 });
   const property = fc.asyncProperty(fc.constantFrom(...pathsIn(objects)), wrong, async (path, value) => {
     const changed = structuredClone(objects);

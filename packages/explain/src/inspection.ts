@@ -2,7 +2,7 @@ import { BINDING_KINDS } from "@svcbind/core";
 import { conditionOf, describeRef, groupKind, isObserved, NotReady } from "@svcbind/kube";
 import type { KubeObject, LabelSelector, Reader, TypeRef } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
-import { didYouMean } from "../suggestion.js";
+import { didYouMean } from "@svcbind/hints";
 import { breaks, type Finding, type Link } from "./report.js";
 
 /** The reason of findings that a running controller clears within moments. */

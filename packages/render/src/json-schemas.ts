@@ -6,7 +6,7 @@ import {
   type OpenApiSchema,
 } from "@svcbind/kube";
 import { METADATA } from "./admit/metadata.js";
-import { apiVersionsOf, Kinds } from "./kinds.js";
+import { apiVersionsOf, type Kinds } from "./kinds.js";
 
 /** OpenAPI as JSON Schema that is as strict as kubectl: no unknown field, and null only for what is optional. */
 function strict(schema: OpenApiSchema, mayBeNull: boolean): object {
@@ -50,8 +50,7 @@ function schemaOf(definition: KindDefinition, apiVersion: string): object {
 }
 
 /** A JSON Schema for each version of each kind, by the path that kubeconform's templates can spell. */
-export async function jsonSchemaFiles(): Promise<[path: string, text: string][]> {
-  const { definitions } = await Kinds.load();
+export function jsonSchemaFiles({ definitions }: Kinds): [path: string, text: string][] {
   return definitions.flatMap((definition) =>
     apiVersionsOf(definition).map((apiVersion): [string, string] => {
       const { group, version } = splitApiVersion(apiVersion);

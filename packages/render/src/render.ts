@@ -10,15 +10,14 @@ import { compareText, groupKind, type KubeObject, type Reader } from "@svcbind/k
 import { resolveChains, type Link } from "./chains.js";
 import { FileReader } from "./file-reader.js";
 import { idOf } from "./identity.js";
-import { Kinds } from "./kinds.js";
+import type { Kinds } from "./kinds.js";
 import { knownResources } from "./resources.js";
 import { appliedOver, withoutPlaceholders, withServerFields } from "./server-fields.js";
 
 export interface RenderOptions extends Pick<MappingOptions, "oamNamespace"> {
   /** For objects that name none. Default: `default`. */
   namespace?: string | undefined;
-  /** Default: the core and our own mappers. */
-  kinds?: Kinds;
+  kinds: Kinds;
   /** Called when an object is given again, and so replaces the earlier one. */
   onReplace?(this: void, earlier: KubeObject, later: KubeObject): void;
 }
@@ -63,8 +62,8 @@ async function unbind(
 }
 
 /** Where the controllers would bring a cluster that holds these objects, which must be valid. None is changed. */
-export async function render(given: readonly KubeObject[], options: RenderOptions = {}): Promise<Rendered> {
-  const { namespace: fallback = "default", kinds = await Kinds.load(), oamNamespace, onReplace } = options;
+export async function render(given: readonly KubeObject[], options: RenderOptions): Promise<Rendered> {
+  const { namespace: fallback = "default", kinds, oamNamespace, onReplace } = options;
   const resources = knownResources(given, kinds);
 
   const unique = new Map<string | KubeObject, { source: KubeObject; object: KubeObject }>();

@@ -1,5 +1,5 @@
 import { Composer, CST, Lexer, LineCounter, Parser, type Document, type ErrorCode } from "yaml";
-import { unicodeEscape } from "../../printable.js";
+import { unicodeEscape } from "@svcbind/hints";
 import { InputError } from "../diagnostics.js";
 import { lineCount, type Passage } from "./documents.js";
 import { LIMITS, TOO_DEEP } from "./limits.js";

@@ -1,8 +1,7 @@
 import { BINDING_KINDS, workloadMappingKind } from "@svcbind/core";
 import { groupKind, SECRET, splitApiVersion, type KindDefinition, type TypeRef } from "@svcbind/kube";
 import { MAPPING_API_VERSION, type Mapper } from "@svcbind/mapper-sdk";
-import { MAPPERS } from "../catalog.js";
-import { nearest, suggestion } from "../suggestion.js";
+import { nearest, suggestion } from "@svcbind/hints";
 
 const groupOf = ({ apiVersion }: Pick<TypeRef, "apiVersion">): string => splitApiVersion(apiVersion).group;
 
@@ -34,12 +33,6 @@ export class Kinds {
   readonly definitions: readonly KindDefinition[];
   readonly #mappers: Map<string, Mapper>;
   readonly #served: TypeRef[];
-
-  /** Ours, and these of vendors. */
-  static async load(vendors: readonly Mapper[] = []): Promise<Kinds> {
-    const modules = await Promise.all(Object.values(MAPPERS).map((load) => load()));
-    return new Kinds([...modules.map((module) => module.default), ...vendors]);
-  }
 
   constructor(readonly mappers: readonly Mapper[]) {
     this.#mappers = new Map(mappers.map((mapper) => [groupKind(mapper.definition), mapper]));

@@ -8,7 +8,7 @@ import {
 } from "@svcbind/core";
 import { describeRef, fieldAt, textAt, type KubeObject } from "@svcbind/kube";
 import { asNamedRef, namedRef } from "@svcbind/mapper-sdk";
-import { didYouMean } from "../suggestion.js";
+import { didYouMean } from "@svcbind/hints";
 import type { Inspection } from "./inspection.js";
 import { findStalePods } from "./pods.js";
 import { breaks, link, type Finding, type Link } from "./report.js";

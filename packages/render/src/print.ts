@@ -1,6 +1,6 @@
 import { compareText, isRecord, stringifyJson, type KubeObject } from "@svcbind/kube";
 import { Document, visit } from "yaml";
-import { unicodeEscape } from "../printable.js";
+import { unicodeEscape } from "@svcbind/hints";
 import { resolvePlain } from "./read/scalars.js";
 
 export type Format = "yaml" | "json";

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../printable.js";
+import { printable } from "@svcbind/hints";
 import type { Link, Report } from "./report.js";
 
 const MARKS = {

@@ -1,0 +1,2 @@
+export { printable, unicodeEscape } from "./printable.js";
+export { didYouMean, nearest, suggestion } from "./suggestion.js";
