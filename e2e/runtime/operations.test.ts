@@ -91,6 +91,23 @@ test("logs are JSON, metrics have controller-runtime's names, and SIGTERM stops 
   expect(metrics).toMatch(/^workqueue_depth\{name="type-provider",controller="type-provider"\} \d/m);
   expect(metrics).toMatch(/^rest_client_requests_total\{code="201",method="POST",host=".+"\} 1$/m);
 
+  const broken = await ns.create(typed("broken", { apiVersion: "v1", kind: "Secret", name: "late" }));
+  const counted = async () => {
+    const text = await (await fetch(`http://${address}/metrics`)).text();
+    return text.split("\n").filter((line) => line.startsWith("svcbind_resources{") && line.includes(ns.name));
+  };
+  const labels = `kind="TypeProvider",namespace="${ns.name}"`;
+  await eventually(async () =>
+    expect(await counted()).toContain(
+      `svcbind_resources{${labels},ready="False",reason="ServiceNotFound"} 1`,
+    ),
+  );
+  await ns.create(secret("late", {}));
+  const { reason } = (await ns.expectReady(broken)).status.conditions[0];
+  await eventually(async () =>
+    expect(await counted()).toEqual([`svcbind_resources{${labels},ready="True",reason="${reason}"} 2`]),
+  );
+
   expect((await controller.stop()).code).toBe(0);
   const lines = controller.logs
     .trim()

@@ -32,7 +32,8 @@ export function timestamp(date: Date): string {
   return date.toISOString().replace(/\.\d+Z$/, "Z");
 }
 
-function bounded(message: string): string {
+/** Cuts a message to the length that a status or an Event may have. */
+export function boundedMessage(message: string): string {
   const cut = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH - 1)}…` : message;
   // The server would replace half a surrogate pair, and the status would never compare equal.
   return Buffer.from(cut).toString();
@@ -45,7 +46,7 @@ export function withFindings(object: KubeObject, findings: readonly Finding[], n
     const previous = conditionOf(object, finding.type);
     return {
       ...finding,
-      message: bounded(finding.message),
+      message: boundedMessage(finding.message),
       ...(generation !== undefined && { observedGeneration: generation }),
       lastTransitionTime: previous?.status === finding.status ? previous.lastTransitionTime : timestamp(now),
     };

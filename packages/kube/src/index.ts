@@ -17,6 +17,7 @@ export * from "./names.js";
 export * from "./objects.js";
 export type { Reader, View } from "./reader.js";
 export { listen } from "./runtime/endpoints.js";
+export type { Occurrence } from "./runtime/events.js";
 export { LEASE_LABEL, LEASES } from "./runtime/lease.js";
 export { runControllers, type ManagerOptions } from "./runtime/manager.js";
 export { lastOtherWriter, Repairs } from "./runtime/repairs.js";

@@ -90,7 +90,9 @@ class Manager {
   }
 
   async #serve(controller: Controller, end: Promise<void>, assertLeading?: () => void): Promise<void> {
-    const runtime = new Runtime(controller.name, this.shared, assertLeading);
+    // What runs on every replica would count each resource several times.
+    const ownKinds = controller.owns ?? (controller.everyReplica ? [] : controller.requires);
+    const runtime = new Runtime(controller.name, this.shared, assertLeading, ownKinds);
     this.#runtimes.add(runtime);
     this.starting.add(controller.name);
     const serving = async (): Promise<void> => {

@@ -1,7 +1,9 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { KubeObject } from "../objects.js";
+import { countByReadiness, countNotUpToDate, type Count } from "./census.js";
 import type { Metrics, QueueGauges } from "./metrics.js";
 
-/** Metrics under controller-runtime's names, so that its dashboards and alerts work unchanged. */
+/** What controller-runtime measures too has its names, so that its dashboards and alerts work unchanged. */
 export function createPrometheusMetrics(host: string): { metrics: Metrics; registry: Registry } {
   const registry = new Registry();
   const registers = [registry];
@@ -35,6 +37,34 @@ export function createPrometheusMetrics(host: string): { metrics: Metrics; regis
     "Workers.",
     ["controller"],
     (queue) => queue.workers,
+  );
+
+  const sources = new Set<() => Iterable<KubeObject>>();
+  const resourceGauge = (
+    name: string,
+    help: string,
+    labelNames: string[],
+    count: (resources: KubeObject[]) => Count[],
+  ): void => {
+    const collect = (): void => {
+      // Controllers that watch the same kind share its objects, and each object counts once.
+      const resources = new Set([...sources].flatMap((source) => [...source()]));
+      gauge.reset();
+      for (const { labels, value } of count([...resources])) gauge.set(labels, value);
+    };
+    const gauge: Gauge = new Gauge({ name, help, labelNames, registers, collect });
+  };
+  resourceGauge(
+    "svcbind_resources",
+    "Bindings and mappers, by their Ready condition.",
+    ["kind", "namespace", "ready", "reason"],
+    countByReadiness,
+  );
+  resourceGauge(
+    "svcbind_resources_not_up_to_date",
+    "Bindings and mappers whose UpToDate condition is False.",
+    ["kind", "namespace", "reason"],
+    countNotUpToDate,
   );
 
   const counter = (name: string, help: string, labelNames: string[]): Counter =>
@@ -71,6 +101,10 @@ export function createPrometheusMetrics(host: string): { metrics: Metrics; regis
       errors.labels(name).inc(0);
       retries.labels(name, name).inc(0);
       return () => queues.delete(name);
+    },
+    trackResources(resources) {
+      sources.add(resources);
+      return () => sources.delete(resources);
     },
     reconciled(name, result, seconds) {
       reconciles.labels(name, result).inc();

@@ -10,9 +10,9 @@ import { TrackingReader } from "../cache/tracking-reader.js";
 import { conditionOf } from "../conditions.js";
 import { hasStatus, messageOf } from "../errors.js";
 import type { Logger } from "../log.js";
-import type { KubeObject, TypeRef } from "../objects.js";
+import { groupKind, type KubeObject, type TypeRef } from "../objects.js";
 import type { Reader } from "../reader.js";
-import { isNews, publishEvent } from "./events.js";
+import { EventSender, isNews, type Occurrence } from "./events.js";
 import type { Metrics } from "./metrics.js";
 import { WorkQueue } from "./work-queue.js";
 
@@ -21,6 +21,8 @@ export interface Controller {
   name: string;
   /** Kinds without which it cannot start. */
   requires: readonly TypeRef[];
+  /** The kinds whose status it writes, which the metrics count while it watches them. Default: `requires`. */
+  owns?: readonly TypeRef[];
   /** If a required kind is absent, it is skipped with a warning, as long as another controller can run. */
   optional?: boolean;
   /** Runs on every replica, with no Lease, as a webhook must. */
@@ -63,6 +65,8 @@ export class Runtime {
   readonly #stopping = new AbortController();
   readonly #cleanups: (() => void | Promise<void>)[] = [];
   readonly #livenessChecks: LivenessCheck[] = [];
+  readonly #queues: WorkQueue[] = [];
+  readonly #events: EventSender;
   #hasStopped = false;
 
   constructor(
@@ -70,6 +74,7 @@ export class Runtime {
     private readonly shared: Shared,
     /** Throws when this process may no longer write. */
     assertLeading: () => void = () => {},
+    private readonly ownKinds: readonly TypeRef[] = [],
   ) {
     this.cache = shared.cache;
     this.client = new Client(this.cache.api.client.connection, () => {
@@ -79,6 +84,8 @@ export class Runtime {
     });
     this.discovery = this.cache.api.discovery;
     this.log = this.cache.api.log.child({ controller: name });
+    const isBusy = (): boolean => this.#queues.some((queue) => queue.active > 0 || queue.depth > 0);
+    this.#events = new EventSender(name, this.client, this.log, isBusy);
     setMaxListeners(0, this.signal);
   }
 
@@ -106,6 +113,7 @@ export class Runtime {
     this.#stopping.abort();
     try {
       await Promise.all(this.#cleanups.splice(0).map(async (cleanup) => cleanup()));
+      await this.#events.flush();
     } finally {
       this.#hasStopped = true;
     }
@@ -120,6 +128,12 @@ export class Runtime {
     };
     const collection = new Collection(this.cache, { ...spec, onState });
     this.onStop(() => collection.stop());
+    if (this.ownKinds.some((kind) => groupKind(kind) === groupKind(spec.type))) {
+      // A cache keeps what it saw last, but the resources of a deleted CRD are gone.
+      const resources = (): Iterable<KubeObject> =>
+        collection.blocker?.reason === "KindNotFound" ? [] : collection.objects();
+      this.onStop(this.shared.metrics.trackResources(resources));
+    }
     return collection;
   }
 
@@ -149,6 +163,7 @@ export class Runtime {
         this.log[level]({ key, error: messageOf(error) }, "reconcile failed; retrying");
       },
     });
+    this.#queues.push(queue);
     const untrack = metrics.trackQueue(spec.name, {
       workers,
       depth: () => queue.depth,
@@ -164,6 +179,11 @@ export class Runtime {
       untrack();
     });
     return queue;
+  }
+
+  /** Publishes a Kubernetes Event in the background, behind the controller's other work. It never throws. */
+  recordEvent(object: KubeObject, occurrence: Occurrence): void {
+    if (!this.#hasStopped) this.#events.record(object, occurrence);
   }
 
   /**
@@ -190,8 +210,7 @@ export class Runtime {
     if (!ready || !isNews(conditionOf(object), ready)) return;
     const fields = { kind: object.kind, namespace, name };
     this.log.info({ ...fields, ready: ready.status, reason: ready.reason }, ready.message);
-    await publishEvent(this.client, this.name, object, ready).catch((error: unknown) => {
-      this.log.debug({ ...fields, error: messageOf(error) }, "the event was not published");
-    });
+    const { reason, message } = ready;
+    this.recordEvent(object, { type: ready.status === "True" ? "Normal" : "Warning", reason, message });
   }
 }
