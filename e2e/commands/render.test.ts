@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { printList } from "@svcbind/render";
-import { awkwardText } from "../../packages/cli/test/awkward-text.js";
+import { awkwardText } from "../../packages/render/test/awkward-text.js";
 import {
   binding,
   deployment,

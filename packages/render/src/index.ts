@@ -1,11 +1,7 @@
 export { admit } from "./admit/admit.js";
-export { DNS_LABEL, NAMESPACE_RULE } from "./admit/metadata.js";
-export { bindingFiles } from "./binding-files.js";
-export { LEDGER, writeBindingsDir } from "./bindings-dir.js";
-export { located, type Place } from "./diagnostics.js";
 export { jsonSchemaFiles } from "./json-schemas.js";
 export { Kinds } from "./kinds.js";
-export { load } from "./load.js";
 export { printList, type Format } from "./print.js";
 export { parseManifests } from "./read/manifests.js";
 export { render, type Rendered, type RenderOptions } from "./render.js";
+export { runRender, type Host, type RenderFlags } from "./run.js";

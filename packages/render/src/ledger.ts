@@ -35,7 +35,11 @@ function read<T>(path: string, schema: z.ZodType<T>, fix: string): T | undefined
 
 /** The files that earlier runs wrote under `root`, by the name of their folder. */
 export function readLedgers(root: string): Map<string, string[]> {
-  const old = read(join(root, ROOT_LEDGER), rootLedgerSchema, "delete it and the bindings' folders beside it");
+  const old = read(
+    join(root, ROOT_LEDGER),
+    rootLedgerSchema,
+    "delete it and the bindings' folders beside it",
+  );
   const written = new Map(old?.directories.map(({ name, files }) => [name, files]));
   for (const entry of readdirSync(root, { withFileTypes: true })) {
     if (!entry.isDirectory() || !/^[a-z0-9.-]+$/.test(entry.name)) continue;

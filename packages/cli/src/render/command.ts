@@ -1,6 +1,6 @@
+import type { RenderFlags } from "@svcbind/render";
 import { Command, Option } from "commander";
 import { addMapperFlag } from "../vendor-mappers.js";
-import type { RenderFlags } from "./action.js";
 
 const EXAMPLES = `
 Exits 0 if every mapper and binding is Ready, 1 if one is not, and 2 on unreadable input.
@@ -13,8 +13,10 @@ Examples:
 
 async function action(flags: RenderFlags): Promise<void> {
   // Imported here, so that a controller's process never holds this code.
-  const { renderAction } = await import("./action.js");
-  process.exitCode = await renderAction(flags, {
+  const { runRender } = await import("@svcbind/render");
+  const { loadMappers } = await import("../mappers.js");
+  process.exitCode = await runRender(flags, {
+    loadMappers,
     stdin: () => process.stdin,
     stdout: (text) => void process.stdout.write(text),
     stderr: (text) => void process.stderr.write(text),

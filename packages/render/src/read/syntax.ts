@@ -2,6 +2,7 @@ import { Composer, CST, Lexer, LineCounter, Parser, type Document, type ErrorCod
 import { unicodeEscape } from "@svcbind/hints";
 import { InputError } from "../diagnostics.js";
 import { lineCount, type Passage } from "./documents.js";
+import { lenientLexer } from "./lenient-lexer.js";
 import { LIMITS, TOO_DEEP } from "./limits.js";
 
 export interface Tree {
@@ -48,39 +49,17 @@ const VALUE_STARTS = new Set<string | null>([
   "explicit-key-ind",
 ]);
 
-type LexerStep = "parseQuotedScalar" | "parseFlowCollection";
-
-/** Like kubectl's, and against the standard, it lets lines inside quotes and brackets have any indentation. */
-function lenientLexer(): Lexer {
-  const lexer = new Lexer();
-  const inner = lexer as unknown as { indentNext: number } & Record<LexerStep, () => Generator<string>>;
-  for (const name of ["parseQuotedScalar", "parseFlowCollection"] as const) {
-    const step = inner[name].bind(lexer);
-    inner[name] = function* (): Generator<string, unknown> {
-      const { indentNext } = inner;
-      inner.indentNext = 0;
-      const next: unknown = yield* step();
-      inner.indentNext = indentNext;
-      return next;
-    };
-  }
-  return lexer;
-}
-
-type OnError = (source: unknown, code: ErrorCode, message: string, isWarning?: boolean) => void;
-
-/** Keeps the first error alone, since each costs a stack trace. Like kubectl, it needs no space before a comment. */
-function briefComposer(): Composer {
+/** The composer makes an Error for every fault, and their stack traces would take most of the time. */
+function composeDocuments(tokens: CST.Token[], length: number): (Document.Parsed | undefined)[] {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false, resolveKnownTags: false });
-  const inner = composer as unknown as { onError: OnError };
-  const report = inner.onError;
-  let hasFailed = false;
-  inner.onError = (source, code, message, isWarning): void => {
-    if (hasFailed || isWarning || message.startsWith("Comments must be separated")) return;
-    hasFailed = true;
-    report(source, code, message);
-  };
-  return composer;
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    const [first, second] = composer.compose(tokens, true, length);
+    return [first, second];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 const LONG_DOCUMENT_TOKENS = 50_000;
@@ -121,9 +100,10 @@ function compose(passage: Passage, newLexer: () => Lexer): Tree | InputError {
   }
   tokens.push(...parser.end());
 
-  const [document, second] = briefComposer().compose(tokens, true, text.length);
+  const [document, second] = composeDocuments(tokens, text.length);
   if (!document) throw new Error("the YAML composer gave no document");
-  const [error] = document.errors;
+  // Unlike the standard, kubectl needs no space before a comment.
+  const error = document.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
   if (error) {
     const [offset] = error.pos;
     const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { awkwardText } from "../../test/awkward-text.js";
-import { object, read } from "../../test/render.js";
-import { printList } from "@svcbind/render";
+import { awkwardText } from "../test/awkward-text.js";
+import { object, read } from "../test/support.js";
+import { printList } from "./index.js";
 
 test.each(["yaml", "json"] as const)("any text survives %s, as a key or a value", (format) => {
   const property = fc.property(awkwardText, awkwardText, (key, value) => {

@@ -5,6 +5,7 @@ import {
   binding,
   deployment,
   mapper,
+  MAPPERS,
   MAPPING,
   object,
   podTemplate,
@@ -12,10 +13,9 @@ import {
   run,
   secret,
   withMetadata,
-} from "../../test/render.js";
-import { admit, Kinds } from "@svcbind/render";
-import { loadMappers } from "../mappers.js";
-import { render } from "./library.js";
+} from "../test/support.js";
+import { admit, Kinds } from "./index.js";
+import { render } from "./render.js";
 
 const db = secret("db", { host: "db.example", password: "p&<=\"'" });
 const typed = mapper("TypeProvider", "z", db, { type: "mysql" });
@@ -272,7 +272,7 @@ test("a field of the wrong type anywhere gives a result or an error, never a cra
     value && typeof value === "object"
       ? Object.keys(value).flatMap((key) => [[key], ...pathsIn(value[key]).map((rest) => [key, ...rest])])
       : [];
-  const kinds = new Kinds(await loadMappers());
+  const kinds = new Kinds(MAPPERS);
   const wrong = fc.constantFrom<unknown>(null, 1, "", "x", [], [null], [[]], {}, { name: 1 });
   const property = fc.asyncProperty(fc.constantFrom(...pathsIn(objects)), wrong, async (path, value) => {
     const changed = structuredClone(objects);

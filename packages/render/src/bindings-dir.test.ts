@@ -9,9 +9,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, relative } from "node:path";
-import { expect, test } from "vitest";
-import { binding, deployment, folderWith, mapper, object, run, secret } from "../../test/render.js";
-import { LEDGER } from "@svcbind/render";
+import { filter, fromServiceBindingRoot, get } from "@nebhale/service-bindings";
+import { getBinding } from "kube-service-bindings";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { binding, deployment, folderWith, mapper, object, run, secret } from "../test/support.js";
+import { LEDGER, ROOT_LEDGER } from "./ledger.js";
 
 const app = deployment("app");
 const db = secret("db", { type: "old", host: "h", empty: "" });
@@ -42,7 +44,7 @@ test("writes bytes and overrides, for the owner alone", async () => {
     "sql/empty": "",
     "sql/__proto__": "\xff\0",
   });
-  const modes = [".", "sql", "sql/host", LEDGER].map(
+  const modes = [".", "sql", "sql/host", `sql/${LEDGER}`].map(
     (path) => statSync(join(bindingsDir, path)).mode & 0o777,
   );
   expect(modes).toEqual([0o700, 0o700, 0o600, 0o600]);
@@ -132,14 +134,14 @@ test("a folder of the user's is not written to, and nothing else changes either"
 
 test.each([
   ["root", "outside"],
-  ["root/db", "outside"],
   ["root/db/host", "outside/host"],
-  [`root/${LEDGER}`, "outside/host"],
+  [`root/db/${LEDGER}`, "outside/host"],
+  [`root/${ROOT_LEDGER}`, "outside/host"],
 ])("refuses a symbolic link at %s", async (link, target) => {
   const folder = folderWith({ "outside/host": "mine" });
   const bindingsDir = `${folder}/root/`;
   await run(clean, { bindingsDir });
-  rmSync(join(folder, link), { recursive: true });
+  rmSync(join(folder, link), { recursive: true, force: true });
   symlinkSync(join(folder, target), join(folder, link));
   for (const input of [clean, [app]]) {
     expect(await run(input, { bindingsDir })).toMatchObject({
@@ -148,6 +150,19 @@ test.each([
     });
   }
   expect(filesIn(join(folder, "outside"))).toEqual({ host: "mine" });
+});
+
+test("refuses a symbolic link in place of a binding's folder, and never follows it to clean up", async () => {
+  const folder = folderWith();
+  await run(clean, { bindingsDir: join(folder, "outside") });
+  const bindingsDir = folderWith();
+  symlinkSync(join(folder, "outside/db"), join(bindingsDir, "db"));
+  expect(await run(clean, { bindingsDir })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("is a symbolic link"),
+  });
+  expect((await run([app], { bindingsDir })).code).toBe(0);
+  expect(filesIn(join(folder, "outside"))).toEqual(written);
 });
 
 test("does not write through a hard link", async () => {
@@ -169,11 +184,58 @@ test.each([
 });
 
 test.each([
-  ["..", "host"],
-  ["db", "../../host"],
-])("a list of written files that names %s/%s is refused", async (name, file) => {
-  const ledger = JSON.stringify({ version: 1, directories: [{ name, files: [file] }] });
-  const folder = folderWith({ host: "mine", [`root/${LEDGER}`]: ledger });
+  [ROOT_LEDGER, { directories: [{ name: "..", files: ["host"] }] }],
+  [ROOT_LEDGER, { directories: [{ name: "db", files: ["../../host"] }] }],
+  [`db/${LEDGER}`, { files: ["../../host"] }],
+])("a list of written files that leads out of the folder is refused: %s %j", async (path, list) => {
+  const folder = folderWith({ host: "mine", [`root/${path}`]: JSON.stringify({ version: 1, ...list }) });
   expect((await run(clean, { bindingsDir: join(folder, "root") })).stderr).toContain("is damaged");
-  expect(filesIn(folder)).toEqual({ host: "mine" });
+  expect(readFileSync(join(folder, "host"), "utf8")).toBe("mine");
+});
+
+test("a folder that version 0.1.0 wrote is updated, and loses the list in its root", async () => {
+  const bindingsDir = folderWith({
+    [ROOT_LEDGER]:
+      '{"version":1,"directories":[{"name":"db","files":["host","dropped"]},{"name":"gone","files":["host"]},{"name":"broken","files":["host"]}]}\n',
+    "db/host": "old",
+    "db/dropped": "old",
+    "db/extra": "mine",
+    "gone/host": "old",
+    "broken/host": "old",
+  });
+  await run([...clean, binding("broken", secret("absent", {}), app)], { bindingsDir });
+  expect(readdirSync(bindingsDir)).toEqual(["broken", "db"]);
+  expect(filesIn(bindingsDir)).toEqual({ ...written, "db/extra": "mine", "broken/host": "old" });
+  await run(clean, { bindingsDir });
+  expect(readdirSync(bindingsDir)).toEqual(["db"]);
+});
+
+describe("the Node clients read the folder", () => {
+  const entries = { type: "postgresql", host: "h", port: "5432", username: "u", password: "p" };
+  async function writeRoot() {
+    const [bindingsDir, source] = [folderWith(), secret("db", entries)];
+    await run([app, source, binding("db", source, app)], { bindingsDir });
+    vi.stubEnv("SERVICE_BINDING_ROOT", bindingsDir);
+    onTestFinished(() => void vi.unstubAllEnvs());
+  }
+
+  test("kube-service-bindings", async () => {
+    await writeRoot();
+    expect(getBinding("POSTGRESQL", "pg")).toEqual({
+      type: "postgresql",
+      host: "h",
+      port: "5432",
+      user: "u",
+      password: "p",
+    });
+    expect(getBinding()).toMatchObject([entries]);
+  });
+
+  test("@nebhale/service-bindings", async () => {
+    await writeRoot();
+    const all = await fromServiceBindingRoot();
+    expect(all.map((each) => each.getName())).toEqual(["db"]);
+    const [found] = await filter(all, "postgresql");
+    expect(await get(found!, "password")).toBe("p");
+  });
 });

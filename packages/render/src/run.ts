@@ -1,18 +1,14 @@
 import { conditionOf, StartupError, textAt, type KubeObject } from "@svcbind/kube";
 import { printable } from "@svcbind/hints";
-import {
-  bindingFiles,
-  DNS_LABEL,
-  Kinds,
-  load,
-  located,
-  NAMESPACE_RULE,
-  printList,
-  render,
-  writeBindingsDir,
-} from "@svcbind/render";
-import type { Format, Place, Rendered } from "@svcbind/render";
-import { loadMappers } from "../mappers.js";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { DNS_LABEL, NAMESPACE_RULE } from "./admit/metadata.js";
+import { bindingFiles } from "./binding-files.js";
+import { writeBindingsDir } from "./bindings-dir.js";
+import { located, type Place } from "./diagnostics.js";
+import { Kinds } from "./kinds.js";
+import { load } from "./load.js";
+import { printList, type Format } from "./print.js";
+import { render, type Rendered } from "./render.js";
 
 export interface RenderFlags {
   filename: string[];
@@ -25,7 +21,10 @@ export interface RenderFlags {
   workload?: string;
 }
 
-export interface Streams {
+/** What a run needs from the program around it. */
+export interface Host {
+  /** All mappers, with those that `--mapper` names. Throws StartupError. */
+  loadMappers(this: void, specifiers: readonly string[] | undefined): Promise<Mapper[]>;
   stdin: () => AsyncIterable<Buffer>;
   stdout(this: void, text: string): void;
   stderr(this: void, text: string): void;
@@ -64,7 +63,7 @@ function namespaceHint(given: KubeObject[], { mappers, bindings }: Rendered): st
 
 async function run(
   flags: RenderFlags,
-  streams: Streams,
+  host: Host,
   say: (label: string, lines: string[]) => void,
 ): Promise<number> {
   const { namespace, oamNamespace, bindingsDir, workload, recursive = false } = flags;
@@ -73,10 +72,10 @@ async function run(
   if (bindingsDir === "") throw new StartupError("--bindings-dir is empty; name a folder");
   if (workload !== undefined && !bindingsDir) throw new StartupError("--workload needs --bindings-dir");
 
-  const kinds = new Kinds(await loadMappers(flags.mapper));
+  const kinds = new Kinds(await host.loadMappers(flags.mapper));
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
-  const { objects, errors } = await load(flags.filename, { recursive, kinds, stdin: streams.stdin, warn });
+  const { objects, errors } = await load(flags.filename, { recursive, kinds, stdin: host.stdin, warn });
   if (objects.size + errors.length === 0) errors.push("the input holds no objects");
   if (errors.length > 0) {
     say("warning: ", warnings);
@@ -100,21 +99,21 @@ async function run(
     writeBindingsDir(bindingsDir, files);
     problems.push(...files.problems);
   }
-  streams.stdout(printList([...mappers, ...secrets, ...bindings, ...workloads], flags.output));
+  host.stdout(printList([...mappers, ...secrets, ...bindings, ...workloads], flags.output));
   say("", problems);
   if (problems.length > 0 && namespace === undefined) say("hint: ", namespaceHint(given, rendered));
   return problems.length > 0 ? 1 : 0;
 }
 
 /** Gives the exit code: 0 if all is Ready, 1 if not, and 2 for input that cannot be used. */
-export async function renderAction(flags: RenderFlags, streams: Streams): Promise<number> {
+export async function runRender(flags: RenderFlags, host: Host): Promise<number> {
   const say = (label: string, lines: string[]): void => {
     const shown = lines.slice(0, MAX_LINES);
     if (lines.length > shown.length) shown.push(`and ${lines.length - shown.length} more`);
-    for (const line of shown) streams.stderr(`${label}${printable(line)}\n`);
+    for (const line of shown) host.stderr(`${label}${printable(line)}\n`);
   };
   try {
-    return await run(flags, streams, say);
+    return await run(flags, host, say);
   } catch (error) {
     if (!(error instanceof StartupError)) throw error;
     say("error: ", [error.message]);

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { binding, deployment, mapper, run, secret, withMetadata } from "../../test/render.js";
-import { jsonSchemaFiles, Kinds } from "@svcbind/render";
-import { loadMappers } from "../mappers.js";
+import { binding, deployment, mapper, MAPPERS, run, secret, withMetadata } from "../test/support.js";
+import { jsonSchemaFiles, Kinds } from "./index.js";
 
-const files = new Map(jsonSchemaFiles(new Kinds(await loadMappers())));
+const files = new Map(jsonSchemaFiles(new Kinds(MAPPERS)));
 
 function accepts(object: any) {
   const [group, version] = object.apiVersion.split("/");

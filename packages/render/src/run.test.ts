@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderWith, run } from "../../test/render.js";
+import { folderWith, run } from "../test/support.js";
 
 const SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n";
 const MAPPER = `apiVersion: mapping.service.binding/v1alpha2
@@ -30,6 +30,7 @@ describe("a file gives the clean one's result", () => {
       "with data in place of stringData",
       `${SECRET}data:\n  password: |\n    cMOkNTUK\n    d8O2cmQK\n---\n${MAPPER}`,
     ],
+    ["with no space before a comment", CLEAN.replace("type: mysql", 'type: "mysql"#comment')],
     ["with nulls", CLEAN.replace("  type: mysql", "  type: mysql\n  provider:\n  inherit: ~\nstatus:")],
   ])("%s", async (_, text) => {
     const { stdout, entries } = await run(CLEAN);
