@@ -1,121 +1,54 @@
-{{/* An account and its Deployment. Takes root, name, values, args and, for the webhook, port and tlsSecret. */}}
+{{/*
+An account and its Deployment: generated/pods.yaml, with the values laid over it.
+Takes root, name, values, args and, optionally, ports and tlsSecret.
+*/}}
 {{- define "svcbind.pods" -}}
 {{- $all := .root.Values }}
-{{- $name := printf "%s-%s" (include "svcbind.prefix" .root) .name }}
-{{- $labels := include "svcbind.selectorLabels" . }}
-{{- $pod := deepCopy $all.defaults }}
+{{- $settings := deepCopy $all.defaults }}
 {{- range $key, $value := .values }}
-{{- $_ := set $pod $key $value }}
+{{- $_ := set $settings $key $value }}
 {{- end }}
-{{- $image := printf "%s:%s" $all.image.repository ($all.image.tag | default .root.Chart.AppVersion) }}
-{{- with $all.image.digest }}
-{{- $image = printf "%s@%s" $all.image.repository . }}
+{{- $objects := (include "svcbind.load" (dict "root" .root "file" "pods") | replace "__ACCOUNT__" .name | fromYaml).objects }}
+{{- $deployment := last $objects }}
+{{- $template := $deployment.spec.template }}
+{{- $pod := $template.spec }}
+{{- $container := first $pod.containers }}
+
+{{- $_ := set $deployment.spec "replicas" $settings.replicas }}
+{{- $_ = set $template.metadata "labels" (merge $template.metadata.labels ($settings.podLabels | default dict)) }}
+{{- with $settings.podAnnotations }}{{ $_ = set $template.metadata "annotations" . }}{{ end }}
+{{- with $all.imagePullSecrets }}{{ $_ = set $pod "imagePullSecrets" . }}{{ end }}
+{{- with merge (deepCopy ($settings.nodeSelector | default dict)) ($pod.nodeSelector | default dict) }}{{ $_ = set $pod "nodeSelector" . }}{{ end }}
+{{- range $field := list "priorityClassName" "tolerations" "affinity" }}
+{{- with get $settings $field }}{{ $_ = set $pod $field . }}{{ end }}
 {{- end }}
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: {{ $name }}
-  namespace: {{ quote .root.Release.Namespace }}
-  labels: {{- $labels | nindent 4 }}
----
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  name: {{ $name }}
-  namespace: {{ quote .root.Release.Namespace }}
-  labels: {{- $labels | nindent 4 }}
-spec:
-  replicas: {{ $pod.replicas }}
-  selector:
-    matchLabels: {{- $labels | nindent 6 }}
-  template:
-    metadata:
-      labels: {{- merge (fromYaml $labels) ($pod.podLabels | default dict) | toYaml | nindent 8 }}
-      {{- with $pod.podAnnotations }}
-      annotations: {{- toYaml . | nindent 8 }}
-      {{- end }}
-    spec:
-      serviceAccountName: {{ $name }}
-      enableServiceLinks: false
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
-      topologySpreadConstraints:
-        - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- $labels | nindent 14 }}
-      {{- with $all.imagePullSecrets }}
-      imagePullSecrets: {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- range $field := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- with get $pod $field }}
-      {{ $field }}: {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- end }}
-      containers:
-        - name: controller
-          image: {{ quote $image }}
-          imagePullPolicy: {{ $all.image.pullPolicy }}
-          args:
-            - run
-            {{- range .args }}
-            - {{ quote . }}
-            {{- end }}
-            {{- range $all.namespaces }}
-            - --namespace={{ . }}
-            {{- end }}
-            {{- if ne $pod.logLevel "info" }}
-            - --log-level={{ $pod.logLevel }}
-            {{- end }}
-            - --health-probe-bind-address=:8081
-            {{- if $all.metrics.enabled }}
-            - --metrics-bind-address=:8080
-            {{- end }}
-            {{- range $pod.extraArgs }}
-            - {{ quote . }}
-            {{- end }}
-          {{- with $pod.env }}
-          env: {{- toYaml . | nindent 12 }}
-          {{- end }}
-          ports:
-            {{- if $all.metrics.enabled }}
-            - { name: metrics, containerPort: 8080 }
-            {{- end }}
-            - { name: health, containerPort: 8081 }
-            {{- with .port }}
-            - { name: webhook, containerPort: {{ . }} }
-            {{- end }}
-          startupProbe:
-            httpGet: { path: /healthz, port: health }
-            periodSeconds: 2
-            timeoutSeconds: 5
-            failureThreshold: 150
-          livenessProbe:
-            httpGet: { path: /healthz, port: health }
-            periodSeconds: 20
-            timeoutSeconds: 5
-            failureThreshold: 6
-          readinessProbe:
-            httpGet: { path: /readyz, port: health }
-            periodSeconds: 5
-            timeoutSeconds: 5
-            failureThreshold: 3
-          {{- with $pod.resources }}
-          resources: {{- toYaml . | nindent 12 }}
-          {{- end }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
-          {{- with .tlsSecret }}
-          volumeMounts:
-            - { name: tls, mountPath: /tls, readOnly: true }
-      volumes:
-        - name: tls
-          secret:
-            secretName: {{ . }}
-          {{- end }}
+
+{{- $_ = set $container "image" (printf "%s:%s" $all.image.repository ($all.image.tag | default .root.Chart.AppVersion)) }}
+{{- with $all.image.digest }}{{ $_ = set $container "image" (printf "%s@%s" $all.image.repository .) }}{{ end }}
+{{- $_ = set $container "imagePullPolicy" $all.image.pullPolicy }}
+{{- range $field := list "env" "resources" }}
+{{- $_ = unset $container $field }}
+{{- with get $settings $field }}{{ $_ = set $container $field . }}{{ end }}
+{{- end }}
+
+{{- $args := prepend .args "run" }}
+{{- range $all.namespaces }}{{ $args = append $args (printf "--namespace=%s" .) }}{{ end }}
+{{- if ne $settings.logLevel "info" }}{{ $args = append $args (printf "--log-level=%s" $settings.logLevel) }}{{ end }}
+{{- range $container.args }}
+{{- if or $all.metrics.enabled (not (hasPrefix "--metrics-" .)) }}{{ $args = append $args . }}{{ end }}
+{{- end }}
+{{- $_ = set $container "args" (concat $args ($settings.extraArgs | default list)) }}
+
+{{- $ports := list }}
+{{- range $container.ports }}
+{{- if or $all.metrics.enabled (ne .name "metrics") }}{{ $ports = append $ports . }}{{ end }}
+{{- end }}
+{{- range $name, $port := .ports }}{{ $ports = append $ports (dict "name" $name "containerPort" $port) }}{{ end }}
+{{- $_ = set $container "ports" $ports }}
+
+{{- with .tlsSecret }}
+{{- $_ = set $container "volumeMounts" (list (dict "name" "tls" "mountPath" "/tls" "readOnly" true)) }}
+{{- $_ = set $pod "volumes" (list (dict "name" "tls" "secret" (dict "secretName" .))) }}
+{{- end }}
+{{- include "svcbind.objects" $objects }}
 {{- end -}}

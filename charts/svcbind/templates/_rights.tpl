@@ -37,19 +37,6 @@ subjects:
 {{- end }}
 {{- end -}}
 
-{{/* A further role, which a value asks for. Takes root, name, suffix, account, rules and, for a Role, namespace. */}}
-{{- define "svcbind.extraGrant" -}}
-{{- $metadata := dict "name" (printf "%s-%s%s" (include "svcbind.prefix" .root) .name .suffix) "labels" (include "svcbind.selectorLabels" . | fromYaml) }}
-{{- $role := dict "apiVersion" "rbac.authorization.k8s.io/v1" "kind" "ClusterRole" "metadata" $metadata "rules" .rules }}
-{{- $grant := dict "role" $role "scope" "watched" }}
-{{- with .namespace }}
-{{- $_ := set $metadata "namespace" . }}
-{{- $_ = set $role "kind" "Role" }}
-{{- $_ = set $grant "scope" "home" }}
-{{- end }}
-{{- include "svcbind.grants" (dict "root" .root "account" .account "grants" (list $grant)) }}
-{{- end -}}
-
 {{/* A controller's CRDs, and the policy on who may write them. Takes root, part and enabled. */}}
 {{- define "svcbind.kinds" -}}
 {{- $served := .enabled }}

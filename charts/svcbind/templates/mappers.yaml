@@ -1,27 +1,22 @@
 {{- $shared := .Values.sharedPod.enabled }}
-{{- $names := list }}
+{{- $sharedPod := dict "root" . "name" "mappers" "values" .Values.sharedPod "args" list }}
 {{- $secretKinds := list }}
 {{- range $name, $values := .Values.mappers }}
 {{- $part := include "svcbind.load" (dict "root" $ "file" (printf "mappers/%s" $name)) | fromYaml }}
 {{- include "svcbind.kinds" (dict "root" $ "part" $part "enabled" $values.enabled) }}
 {{- if $values.enabled }}
-{{- $names = append $names $name }}
+{{- $pod := ternary $sharedPod (dict "root" $ "name" $name "values" $values "args" list) $shared }}
+{{- $_ := set $pod "args" (append $pod.args $name) }}
 {{- $secretKinds = concat $secretKinds $part.secretKinds }}
-{{- $account := ternary "mappers" $name $shared }}
-{{- include "svcbind.objects" $part.objects }}
-{{- include "svcbind.grants" (dict "root" $ "account" $account "grants" $part.grants) }}
-{{- if $values.readSecrets }}
-{{- $rule := dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "get" "list" "watch") }}
-{{- include "svcbind.extraGrant" (dict "root" $ "name" $name "suffix" "-secrets" "account" $account "rules" (list $rule)) }}
-{{- end }}
+{{- include "svcbind.controller" (dict "root" $ "part" $part "account" $pod.name "pod" $pod) }}
 {{- if not $shared }}
-{{- include "svcbind.secretsPolicy" (dict "root" $ "account" $account "kinds" $part.secretKinds) }}
-{{- include "svcbind.pods" (dict "root" $ "name" $name "values" $values "args" (list $name "--leader-elect")) }}
+{{- include "svcbind.secretsPolicy" (dict "root" $ "account" $name "kinds" $part.secretKinds) }}
+{{- include "svcbind.pods" (set $pod "args" (concat $pod.args $part.pods.args)) }}
 {{- end }}
 {{- end }}
 {{- end }}
 
-{{- if and $shared $names }}
+{{- if $sharedPod.args }}
 {{- include "svcbind.secretsPolicy" (dict "root" . "account" "mappers" "kinds" $secretKinds) }}
-{{- include "svcbind.pods" (dict "root" . "name" "mappers" "values" .Values.sharedPod "args" (append $names "--leader-elect")) }}
+{{- include "svcbind.pods" (set $sharedPod "args" (append $sharedPod.args "--leader-elect")) }}
 {{- end }}

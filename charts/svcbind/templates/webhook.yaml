@@ -6,7 +6,7 @@
 {{- $name := printf "%s-webhook" (include "svcbind.prefix" .) }}
 {{- $tls := printf "%s-tls" $name }}
 {{- $certManager := $webhook.certManager.enabled }}
-{{- $part := include "svcbind.load" (dict "root" . "file" "webhook") | fromYaml }}
+{{- $part := include "svcbind.load" (dict "root" . "file" "standalone/webhook") | fromYaml }}
 
 {{- range $part.objects }}
 {{- if eq .kind "MutatingWebhookConfiguration" }}
@@ -33,14 +33,11 @@
 
 {{- $args := list "webhook" (printf "--webhook-configuration=%s" $name) }}
 {{- $args = append $args (ternary "--webhook-cert-dir=/tls" (printf "--webhook-secret=%s" $tls) $certManager) }}
-{{- with .Values.core.oamNamespace }}
-{{- $args = append $args (printf "--oam-namespace=%s" .) }}
-{{- $rules := (include "svcbind.load" (dict "root" $ "file" "core") | fromYaml).oamRules }}
-{{- include "svcbind.extraGrant" (dict "root" $ "name" "webhook" "suffix" "-oam" "account" "webhook" "rules" $rules "namespace" .) }}
-{{- end }}
 {{- /* cert-manager gets a Secret of its own, which Helm does not delete when the option is turned on. */}}
 {{- $issued := ternary (printf "%s-certificate" $name) "" $certManager }}
-{{- include "svcbind.pods" (dict "root" . "name" "webhook" "values" $webhook "args" $args "port" 9443 "tlsSecret" $issued) }}
+{{- $pod := dict "root" . "name" "webhook" "values" $webhook "args" $args "ports" $part.pods.ports "tlsSecret" $issued }}
+{{- include "svcbind.options" (dict "root" . "part" $part "account" "webhook" "pod" $pod) }}
+{{- include "svcbind.pods" $pod }}
 
 {{- if $certManager }}
 {{- $labels := include "svcbind.selectorLabels" (dict "root" . "name" "webhook") }}

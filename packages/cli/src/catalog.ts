@@ -1,6 +1,6 @@
-import type { Controller, KindDefinition } from "@svcbind/kube";
+import type { BuiltInComponent, Controller, KindDefinition } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
-import type { RunOptions } from "./run.js";
+import type { RunOptions } from "./run-options.js";
 
 /** A controller, and the kinds whose CRDs belong to it. */
 export interface Component {
@@ -8,8 +8,21 @@ export interface Component {
   controller(options: RunOptions): Controller;
 }
 
+type BuiltIn = BuiltInComponent<RunOptions>;
+
+/** A mapper's package. It exports a component only if it needs more than the SDK gives every mapper. */
+interface MapperPackage {
+  default: Mapper;
+  component?: BuiltIn;
+}
+
 // Everything is imported on demand, so that a process holds only the code of the controllers that it runs.
-export const MAPPERS: Record<string, () => Promise<{ default: Mapper }>> = {
+const STANDALONE: Record<string, () => Promise<{ component: BuiltIn }>> = {
+  core: () => import("@svcbind/core"),
+  webhook: () => import("@svcbind/core/webhook"),
+};
+
+export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
   jsonpath: () => import("@svcbind/mapper-jsonpath"),
   "go-template": () => import("@svcbind/mapper-go-template"),
   handlebars: () => import("@svcbind/mapper-handlebars"),
@@ -18,22 +31,25 @@ export const MAPPERS: Record<string, () => Promise<{ default: Mapper }>> = {
   selector: () => import("@svcbind/mapper-selector"),
 };
 
-export async function mapperComponent(mapper: Mapper): Promise<Component> {
+export async function mapperComponent(mapper: Mapper): Promise<BuiltIn> {
   const { mapperController } = await import("@svcbind/mapper-sdk");
-  return { kinds: [mapper.definition], controller: () => mapperController(mapper) };
+  return {
+    kinds: [mapper.definition],
+    controller: () => mapperController(mapper),
+    declaration: async () => (await import("@svcbind/mapper-sdk/install")).mapperDeclaration(mapper),
+  };
 }
 
 /** By the name that `svcbind run` takes. */
-export const COMPONENTS: Record<string, () => Promise<Component>> = {
-  core: async () => {
-    const { BINDING_KINDS, coreController, workloadMappingKind } = await import("@svcbind/core");
-    return { kinds: [...BINDING_KINDS, workloadMappingKind], controller: coreController };
-  },
-  webhook: async () => ({ kinds: [], controller: (await import("@svcbind/core/webhook")).webhookController }),
-};
+export const COMPONENTS: Record<string, () => Promise<BuiltIn>> = {};
+for (const [name, load] of Object.entries(STANDALONE))
+  COMPONENTS[name] = async () => (await load()).component;
 for (const [name, load] of Object.entries(MAPPERS)) {
-  COMPONENTS[name] = async () => mapperComponent((await load()).default);
+  COMPONENTS[name] = async () => {
+    const { default: mapper, component } = await load();
+    return component ?? mapperComponent(mapper);
+  };
 }
 
-/** What `all` stands for. The webhook needs a Secret and a Service, so it runs only when named. */
-export const ALL = Object.keys(COMPONENTS).filter((name) => name !== "webhook");
+/** What `all` stands for. The other controllers need an account of their own, so they run only when named. */
+export const ALL = ["core", ...Object.keys(MAPPERS)];

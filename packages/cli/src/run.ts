@@ -1,15 +1,10 @@
-import type { WebhookOptions } from "@svcbind/core/webhook";
-import { addRunFlags, runWithFlags, type RunFlags } from "@svcbind/kube";
-import { Command } from "commander";
-import { ALL, COMPONENTS, mapperComponent, type Component } from "./catalog.js";
 import { didYouMean } from "@svcbind/hints";
+import { addRunFlags, runWithFlags, type Controller } from "@svcbind/kube";
+import { Command } from "commander";
+import { ALL, COMPONENTS, mapperComponent, MAPPERS } from "./catalog.js";
+import type { RunOptions } from "./run-options.js";
 import { addMapperFlag, loadVendorMappers } from "./vendor-mappers.js";
 import { addWebhookFlags } from "./webhook-flags.js";
-
-export interface RunOptions extends RunFlags, WebhookOptions {
-  mapper?: string[];
-  oamNamespace?: string;
-}
 
 const EXAMPLES = `
 Examples:
@@ -18,21 +13,25 @@ Examples:
   svcbind run --mapper @example/jdbc-mapper
   svcbind run core --leader-elect --health-probe-bind-address :8081 --metrics-bind-address :8080`;
 
-async function select(names: string[], options: RunOptions, command: Command): Promise<Component[]> {
+async function select(names: string[], options: RunOptions, command: Command): Promise<Controller[]> {
   const vendors = await loadVendorMappers(options.mapper);
   const choices = [...Object.keys(COMPONENTS), "all"].join(", ");
   if (names.length + vendors.length === 0) command.error(`error: name the controllers to run: ${choices}`);
 
-  const components = await Promise.all(vendors.map(mapperComponent));
+  const controllers = (await Promise.all(vendors.map(mapperComponent))).map((each) =>
+    each.controller(options),
+  );
   for (const name of new Set(names.flatMap((each) => (each === "all" ? ALL : [each])))) {
     const load = Object.hasOwn(COMPONENTS, name) ? COMPONENTS[name] : undefined;
-    if (load) components.push(await load());
+    // An upgrade may bring a mapper and leave the CRDs alone, and `all` must still start.
+    const optional = name in MAPPERS && !names.includes(name);
+    if (load) controllers.push({ ...(await load()).controller(options), optional });
     else if (!vendors.some((vendor) => vendor.name === name)) {
       const hint = didYouMean(name, Object.keys(COMPONENTS)) || `; choose from: ${choices}`;
       command.error(`error: there is no controller ${JSON.stringify(name)}${hint}`);
     }
   }
-  return components;
+  return controllers;
 }
 
 export function runCommand(env: NodeJS.ProcessEnv): Command {
@@ -47,8 +46,6 @@ export function runCommand(env: NodeJS.ProcessEnv): Command {
   );
   addWebhookFlags(addMapperFlag(command));
   return command.action(async (names: string[], options: RunOptions) => {
-    const components = await select(names, options, command);
-    const controllers = components.map((component) => component.controller(options));
-    await runWithFlags(controllers, options, env);
+    await runWithFlags(await select(names, options, command), options, env);
   });
 }

@@ -13,5 +13,6 @@ export { isProblem, type Problem } from "./problem.js";
 export { readRecord, recordIn, type BindingRecord, type RecordEntry } from "./projection/record.js";
 export { unproject } from "./projection/unproject.js";
 export { coreController, type CoreOptions } from "./controller/controller.js";
-export * from "./controller/roles.js";
+export { component } from "./component.js";
+export * from "./install/roles.js";
 export { unbindAll, type Unbinding, type UnbindOptions } from "./leaving/unbind-all.js";

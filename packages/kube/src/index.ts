@@ -4,6 +4,8 @@ export { Discovery, type DiscoveredResource } from "./api/discovery.js";
 export { parseJson, stringifyJson } from "./api/json.js";
 export type { ClusterOptions } from "./api/kubeconfig.js";
 export { groupResource, resourcePath, type Resource } from "./api/resource.js";
+export { EVENTS_RULE, READ, ruleOn } from "./api/rules.js";
+export type { BuiltInComponent } from "./component.js";
 export { backoff, pause } from "./backoff.js";
 export { Cache } from "./cache/cache.js";
 export type { Collection, CollectionSpec } from "./cache/collection.js";

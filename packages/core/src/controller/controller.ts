@@ -7,7 +7,7 @@ import type { Context } from "./context.js";
 import { Ledger } from "./ledger.js";
 import { reconcileBinding } from "./reconcile-binding.js";
 import { reconcileWorkload } from "./reconcile-workload.js";
-import { GRANT_HINT } from "./roles.js";
+import { GRANT_HINT } from "../install/roles.js";
 import { Sweep } from "./sweep.js";
 import { watchBindings, type BindingListener } from "./watch-bindings.js";
 

@@ -13,7 +13,7 @@ import { BOUND_LABEL } from "../api/names.js";
 import { isImmutable } from "../binding/plan.js";
 import { mayBeBound } from "../projection/record.js";
 import { patchableKinds } from "./patchable-kinds.js";
-import { GRANT_HINT } from "./roles.js";
+import { GRANT_HINT } from "../install/roles.js";
 
 const UNAVAILABLE_RETRY_MS = 60_000;
 

@@ -9,7 +9,7 @@ import {
 import type { Plan } from "../binding/plan.js";
 import type { Problem } from "../problem.js";
 import { patchWorkload, quoteRefusal } from "./patch-workload.js";
-import { GRANT_HINT } from "./roles.js";
+import { GRANT_HINT } from "../install/roles.js";
 
 export interface Written {
   /** What was sent in the end. */

@@ -16,7 +16,7 @@ import {
 import { RESTART_ANNOTATION } from "../api/names.js";
 import { resolveBinding, type ResolvedBinding } from "../binding/resolve.js";
 import { targetOf } from "../binding/target.js";
-import { WORKLOAD_RULES } from "../controller/roles.js";
+import { WORKLOAD_RULES } from "../install/roles.js";
 import { findMapping, type FoundMapping, type MappingOptions } from "../mapping/sources.js";
 import { asProblem, isProblem } from "../problem.js";
 import type { Target } from "./coverage.js";

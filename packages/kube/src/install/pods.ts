@@ -12,6 +12,10 @@ export interface PodOptions {
 
 const PORTS = { metrics: 8080, health: 8081 };
 
+export const DEFAULT_PODS: Omit<PodOptions, "image"> = { args: ["--leader-elect"] };
+
+export const POD_RESOURCES = { requests: { cpu: "20m", memory: "96Mi" }, limits: { memory: "1Gi" } };
+
 function probe(path: string, periodSeconds: number, failureThreshold: number): object {
   return { httpGet: { path, port: "health" }, periodSeconds, timeoutSeconds: 5, failureThreshold };
 }
@@ -30,7 +34,7 @@ function container({ image, args, ports }: PodOptions): object {
     startupProbe: probe("/healthz", 2, 150),
     livenessProbe: probe("/healthz", 20, 6),
     readinessProbe: probe("/readyz", 5, 3),
-    resources: { requests: { cpu: "20m", memory: "96Mi" }, limits: { memory: "1Gi" } },
+    resources: POD_RESOURCES,
     securityContext: {
       allowPrivilegeEscalation: false,
       readOnlyRootFilesystem: true,

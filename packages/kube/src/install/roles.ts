@@ -1,17 +1,10 @@
 import type { Resource } from "../api/resource.js";
-import { splitApiVersion, type KubeObject, type PolicyRule } from "../objects.js";
-import { metadataOf, type Grant, type Placement } from "./placement.js";
+import { READ, ruleOn } from "../api/rules.js";
+import type { KubeObject, PolicyRule } from "../objects.js";
+import type { Grant } from "./declaration.js";
+import { metadataOf, type Placement } from "./placement.js";
 
 const RBAC = "rbac.authorization.k8s.io";
-
-export const READ = ["get", "list", "watch"];
-
-export const EVENTS_RULE: PolicyRule = { apiGroups: [""], resources: ["events"], verbs: ["create"] };
-
-export function ruleOn({ apiVersion, plural }: Resource, verbs: string[], subresource?: string): PolicyRule {
-  const resource = subresource ? `${plural}/${subresource}` : plural;
-  return { apiGroups: [splitApiVersion(apiVersion).group], resources: [resource], verbs };
-}
 
 /** The right to its own Lease, and to no other controller's. RBAC cannot limit `create` by name. */
 export function leaseGrant({ leaseSuffix = "" }: Placement, controller: string): Grant {

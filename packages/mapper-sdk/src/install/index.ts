@@ -1,2 +1,3 @@
-export { mapperInstallation, mapperManifests, type ManifestOptions } from "./installation.js";
+export { mapperDeclaration, mapperInstallation } from "./installation.js";
+export { declaredManifests, mapperManifests, type ManifestOptions } from "./manifests.js";
 export { secretsPolicy } from "./secrets-policy.js";

@@ -1,11 +1,10 @@
-import { CONTROLLER_LABEL, groupKind, type KubeObject, type PolicyRule } from "@svcbind/kube";
-import { EVENTS_RULE, READ, ruleOn, userRoles } from "@svcbind/kube/install";
-import { DEFAULT_PLACEMENT, installationObjects, leaseGrant, podObjects } from "@svcbind/kube/install";
-import type { Grant, Installation, Placement } from "@svcbind/kube/install";
+import { CONTROLLER_LABEL, groupKind, type PolicyRule } from "@svcbind/kube";
+import { EVENTS_RULE, leaseGrant, READ, ruleOn, userRoles } from "@svcbind/kube/install";
+import type { ChartOption, Declaration, Grant, Installation, Placement } from "@svcbind/kube/install";
+import * as z from "zod";
 import type { FixedRead, Mapper } from "../mapper.js";
 import { MAPPER_READS_LABEL } from "../provenance.js";
 import { authorPolicy } from "./author-policy.js";
-import { secretsPolicy } from "./secrets-policy.js";
 
 function readRule({ apiGroup, resource }: FixedRead): PolicyRule {
   return { apiGroups: [apiGroup], resources: [resource], verbs: READ };
@@ -29,6 +28,11 @@ function namespacedRules(mapper: Mapper): PolicyRule[] {
   ];
 }
 
+function readSecretsOption(name: string): ChartOption {
+  const rules = [readRule({ apiGroup: "", resource: "secrets" })];
+  return { value: `mappers.${name}.readSecrets`, grant: { suffix: "-secrets", scope: "watched", rules } };
+}
+
 export function mapperInstallation(mapper: Mapper, placement: Placement): Installation {
   const { name, definition } = mapper;
   const grants: Grant[] = [
@@ -44,26 +48,21 @@ export function mapperInstallation(mapper: Mapper, placement: Placement): Instal
     grants,
     objects: userRoles(placement, name, [definition], [CONTROLLER_LABEL, MAPPER_READS_LABEL]),
     authorPolicy: authorPolicy(mapper, placement),
+    ...(mapper.role === "map"
+      ? { secretKinds: [groupKind(definition)] }
+      : { options: [readSecretsOption(name)] }),
   };
 }
 
-export interface ManifestOptions {
-  /** Its entry point must take `run` and the controllers' flags, as `runMapper` does. */
-  image: string;
-  /** Default: svcbind-system. */
-  namespace?: string;
-  /** Default: `run`. */
-  args?: readonly string[];
-}
-
-/** All that installs a mapper: its CRD, roles, admission policies, account and Deployment. */
-export function mapperManifests(
-  mapper: Mapper,
-  { image, namespace = DEFAULT_PLACEMENT.namespace, args = ["run"] }: ManifestOptions,
-): KubeObject[] {
-  const placement = { ...DEFAULT_PLACEMENT, namespace };
-  return installationObjects(placement, mapperInstallation(mapper, placement), [
-    ...(mapper.role === "map" ? secretsPolicy(placement, mapper.name, [groupKind(mapper.definition)]) : []),
-    ...podObjects(placement, mapper.name, { image, args: [...args, "--leader-elect"] }),
-  ]);
+/** What the chart needs to offer a mapper under `mappers.NAME`. */
+export function mapperDeclaration(mapper: Mapper): Declaration {
+  const readSecrets = z
+    .boolean()
+    .default(false)
+    .describe("Let it read Secrets, so that it can choose among them.");
+  return {
+    description: mapper.definition.description,
+    values: mapper.role === "forward" ? { readSecrets } : {},
+    installation: (placement) => mapperInstallation(mapper, placement),
+  };
 }

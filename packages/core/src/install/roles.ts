@@ -1,16 +1,10 @@
-import { CONTROLLER_LABEL, splitApiVersion, type PolicyRule } from "@svcbind/kube";
+import { CONTROLLER_LABEL, EVENTS_RULE, READ, ruleOn, type PolicyRule } from "@svcbind/kube";
 import { BINDING_KINDS } from "../api/service-binding.js";
 import { workloadMappingKind } from "../api/workload-mapping.js";
 
 export const GRANT_HINT = `grant that in a ClusterRole labelled ${CONTROLLER_LABEL}: "true"`;
 
-const READ = ["get", "list", "watch"];
-
-export const BINDING_READ_RULES: PolicyRule[] = BINDING_KINDS.map(({ apiVersion, plural }) => ({
-  apiGroups: [splitApiVersion(apiVersion).group],
-  resources: [plural],
-  verbs: READ,
-}));
+export const BINDING_READ_RULES: PolicyRule[] = BINDING_KINDS.map((kind) => ruleOn(kind, READ));
 
 /** Cluster-scoped, so only a ClusterRoleBinding grants it. */
 export const MAPPING_READ_RULES: PolicyRule[] = [
@@ -25,12 +19,8 @@ export const OAM_READ_RULES: PolicyRule[] = [
 /** What the core needs in each namespace that it serves, apart from workloads and services. */
 export const CORE_RULES: PolicyRule[] = [
   ...BINDING_READ_RULES,
-  ...BINDING_KINDS.map(({ apiVersion, plural }) => ({
-    apiGroups: [splitApiVersion(apiVersion).group],
-    resources: [`${plural}/status`],
-    verbs: ["patch"],
-  })),
-  { apiGroups: [""], resources: ["events"], verbs: ["create"] },
+  ...BINDING_KINDS.map((kind) => ruleOn(kind, ["patch"], "status")),
+  EVENTS_RULE,
 ];
 
 /** Kubernetes' own workloads. Jobs and Pods are bound by the webhook, and are only read. */

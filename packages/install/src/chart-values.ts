@@ -1,5 +1,7 @@
-import { z, type Mapper } from "@svcbind/mapper-sdk";
+import { POD_RESOURCES, type Declaration } from "@svcbind/kube/install";
 import { Document, isMap, isScalar, type Node } from "yaml";
+import * as z from "zod";
+import type { Controllers } from "./controllers.js";
 
 const anyObject = z.record(z.string(), z.unknown());
 const textMap = z.record(z.string(), z.string());
@@ -13,7 +15,7 @@ const text = (value: string, description: string): z.ZodType =>
 const podDefaults = {
   replicas: z.int().min(0).default(1).describe("One replica leads, and the others stand by."),
   logLevel: z.enum(["debug", "info", "warn", "error"]).default("info"),
-  resources: anyObject.default({ requests: { cpu: "20m", memory: "96Mi" }, limits: { memory: "1Gi" } }),
+  resources: anyObject.default(POD_RESOURCES),
   extraArgs: z
     .array(z.string())
     .default([])
@@ -31,18 +33,17 @@ const podOverrides = Object.fromEntries(
   Object.entries(podDefaults).map(([name, field]) => [name, field.unwrap().optional()]),
 );
 
-function controller(description: string, enabled: boolean, own: z.ZodRawShape = {}): z.ZodType {
+function controller({ description, enabled = false, values }: Omit<Declaration, "installation">): z.ZodType {
   return z
-    .strictObject({ enabled: z.boolean().default(enabled), ...podOverrides, ...own })
+    .strictObject({ enabled: z.boolean().default(enabled), ...podOverrides, ...values })
     .describe(description);
 }
 
-function mapperValues({ definition, role }: Mapper): z.ZodType {
-  const readSecrets = flag(false, "Let it read Secrets, so that it can choose among them.");
-  return controller(definition.description, false, role === "forward" ? { readSecrets } : {});
+function byName(declarations: ReadonlyMap<string, Declaration>): z.ZodRawShape {
+  return Object.fromEntries([...declarations].map(([name, declaration]) => [name, controller(declaration)]));
 }
 
-function valuesSchema(mappers: readonly Mapper[]): z.ZodType {
+function valuesSchema({ standalone, mappers }: Controllers): z.ZodType {
   return z.strictObject({
     image: z.strictObject({
       repository: text("svcbind", "Where you pushed the image that the Dockerfile builds."),
@@ -51,26 +52,13 @@ function valuesSchema(mappers: readonly Mapper[]): z.ZodType {
       pullPolicy: z.enum(["Always", "IfNotPresent", "Never"]).default("IfNotPresent"),
     }),
     imagePullSecrets: z.array(z.strictObject({ name: z.string() })).default([]),
-    core: controller("The ServiceBinding controller. It has no right on Secrets.", true, {
-      oamNamespace: text("", "The one namespace whose OAM definitions are trusted. Empty: none are read."),
-    }),
-    webhook: controller("Binds workloads as they are created, which Jobs and Pods need.", false, {
-      replicas: z.int().min(0).default(2).describe("Every replica serves."),
-      timeoutSeconds: z.int().min(1).max(30).default(5),
-      objectSelector: anyObject.default({}).describe("Only workloads with these labels are sent to it."),
-      matchConditions: z.array(z.strictObject({ name: z.string(), expression: z.string() })).default([]),
-      certManager: z.strictObject({
-        enabled: flag(false, "Take the certificate from cert-manager. Otherwise the webhook issues its own."),
-        issuerRef: textMap.default({}).describe("Default: a self-signed Issuer that the chart makes."),
-      }),
-    }),
+    ...byName(standalone),
     mappers: z
-      .strictObject(Object.fromEntries(mappers.map((mapper) => [mapper.name, mapperValues(mapper)])))
+      .strictObject(byName(mappers))
       .describe("A mapper that writes Secrets may read all Secrets in the namespaces that it serves."),
-    sharedPod: controller(
-      "Run the enabled mappers in one Pod, under one account with all their rights.",
-      false,
-    ),
+    sharedPod: controller({
+      description: "Run the enabled mappers in one Pod, under one account with all their rights.",
+    }),
     namespaces: z
       .array(namespace)
       .default([])
@@ -123,8 +111,8 @@ function addComments(node: Node | null, schema: Schema | undefined, isTop = fals
 }
 
 /** The chart's values.yaml and values.schema.json. */
-export function chartValues(mappers: readonly Mapper[]): { yaml: string; schema: string } {
-  const schema = z.toJSONSchema(valuesSchema(mappers), { target: "draft-7", io: "input" });
+export function chartValues(controllers: Controllers): { yaml: string; schema: string } {
+  const schema = z.toJSONSchema(valuesSchema(controllers), { target: "draft-7", io: "input" });
   const document = new Document(defaultsOf(schema), { aliasDuplicateObjects: false });
   addComments(document.contents, schema, true);
   return { yaml: document.toString(), schema: `${JSON.stringify(schema, null, 2)}\n` };

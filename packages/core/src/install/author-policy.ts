@@ -1,14 +1,13 @@
-import { BINDING_KINDS, CORE_RULES, MAPPING_READ_RULES, WORKLOAD_RULES } from "@svcbind/core";
-import { WORKLOAD_RESOURCE_ANNOTATION, workloadMappingKind } from "@svcbind/core";
-import { CONTROLLER_LABEL, PREFIX, type KubeObject } from "@svcbind/kube";
-import { leaseGrant, metadataOf, offeredRole, userRoles } from "@svcbind/kube/install";
-import { mayAccess, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
-import type { Installation, Placement } from "@svcbind/kube/install";
+import { PREFIX, type KubeObject } from "@svcbind/kube";
+import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
+import type { Placement } from "@svcbind/kube/install";
+import { WORKLOAD_RESOURCE_ANNOTATION } from "../api/names.js";
+import { BINDING_KINDS } from "../api/service-binding.js";
 
 const annotation = (object: string, key: string): string => `${object}.metadata.?annotations[?${key}]`;
 
 /** Refuses a binding whose author may not patch the workload. */
-function authorPolicy(placement: Placement): KubeObject[] {
+export function authorPolicy(placement: Placement): KubeObject[] {
   // Our annotations change what is written to the workload, as the spec does.
   const annotationChanged = `[object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key, key.startsWith('${PREFIX}/') && ${annotation("object", "key")} != ${annotation("oldObject", "key")}))`;
   const plural = `${annotation("object", `'${WORKLOAD_RESOURCE_ANNOTATION}'`)}.orValue('')`;
@@ -35,22 +34,4 @@ function authorPolicy(placement: Placement): KubeObject[] {
       mayAccess(0, "patch", `state it in the annotation ${WORKLOAD_RESOURCE_ANNOTATION}`),
     ],
   });
-}
-
-export function coreInstallation(placement: Placement): Installation {
-  return {
-    name: "core",
-    kinds: [...BINDING_KINDS, workloadMappingKind],
-    grants: [
-      { suffix: "", scope: "watched", rules: CORE_RULES },
-      { suffix: "-aggregated", scope: "watched", rules: { aggregate: [CONTROLLER_LABEL] } },
-      { suffix: "-cluster", scope: "cluster", rules: MAPPING_READ_RULES },
-      leaseGrant(placement, "core"),
-    ],
-    objects: [
-      offeredRole(placement, "core", "-workloads", [CONTROLLER_LABEL], WORKLOAD_RULES),
-      ...userRoles(placement, "core", BINDING_KINDS),
-    ],
-    authorPolicy: authorPolicy(placement),
-  };
 }

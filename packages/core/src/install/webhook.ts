@@ -1,12 +1,21 @@
-import { OAM_READ_RULES } from "@svcbind/core";
-import { webhookClusterRules, webhookConfiguration } from "@svcbind/core/webhook";
-import { webhookSecret, webhookSecretRules } from "@svcbind/core/webhook";
-import type { KubeObject, PolicyRule } from "@svcbind/kube";
-import { metadataOf, podObjects, type Installation, type Placement } from "@svcbind/kube/install";
+import type { PolicyRule } from "@svcbind/kube";
+import { metadataOf, type Declaration, type Installation, type Placement } from "@svcbind/kube/install";
+import * as z from "zod";
+import { OAM_OPTION } from "./oam.js";
+import { OAM_READ_RULES } from "./roles.js";
+import {
+  webhookClusterRules,
+  webhookConfiguration,
+  webhookSecret,
+  webhookSecretRules,
+} from "./webhook-objects.js";
 
 const CLUSTER_SCOPED = new Set(["clusterworkloadresourcemappings", "mutatingwebhookconfigurations"]);
 
-export function webhookInstallation(placement: Placement): Installation {
+// A Job that is made while no replica answers stays unbound.
+const REPLICAS = 2;
+
+function webhookInstallation(placement: Placement): Installation {
   const { namespace } = placement;
   const metadata = metadataOf(placement, "webhook");
   const { name, labels } = metadata;
@@ -47,12 +56,35 @@ export function webhookInstallation(placement: Placement): Installation {
       { ...webhookConfiguration(name, { service: { namespace, name, port: 443 } }), metadata },
     ],
     authorPolicy: [],
+    options: [OAM_OPTION],
+    pods: {
+      args: [`--webhook-configuration=${name}`, `--webhook-secret=${secret.name}`],
+      replicas: REPLICAS,
+      ports: { webhook: 9443 },
+    },
   };
 }
 
-export function webhookPods(placement: Placement, image: string): KubeObject[] {
-  const { name } = metadataOf(placement, "webhook");
-  const args = ["run", "webhook", `--webhook-configuration=${name}`, `--webhook-secret=${name}-tls`];
-  // A Job that is made while no replica answers stays unbound.
-  return podObjects(placement, "webhook", { image, args, replicas: 2, ports: { webhook: 9443 } });
-}
+export const webhookDeclaration: Declaration = {
+  description: "Binds workloads as they are created, which Jobs and Pods need.",
+  values: {
+    replicas: z.int().min(0).default(REPLICAS).describe("Every replica serves."),
+    timeoutSeconds: z.int().min(1).max(30).default(5),
+    objectSelector: z
+      .record(z.string(), z.unknown())
+      .default({})
+      .describe("Only workloads with these labels are sent to it."),
+    matchConditions: z.array(z.strictObject({ name: z.string(), expression: z.string() })).default([]),
+    certManager: z.strictObject({
+      enabled: z
+        .boolean()
+        .default(false)
+        .describe("Take the certificate from cert-manager. Otherwise the webhook issues its own."),
+      issuerRef: z
+        .record(z.string(), z.string())
+        .default({})
+        .describe("Default: a self-signed Issuer that the chart makes."),
+    }),
+  },
+  installation: webhookInstallation,
+};

@@ -1,11 +1,9 @@
-import { splitApiVersion, type KubeObject, type PolicyRule } from "@svcbind/kube";
-import { BINDING_READ_RULES, MAPPING_READ_RULES, OAM_READ_RULES } from "../controller/roles.js";
-import { CONFIGURATION, HOOK_NAME } from "./configuration.js";
+import { READ, splitApiVersion, type KubeObject, type PolicyRule } from "@svcbind/kube";
+import { BINDING_READ_RULES, MAPPING_READ_RULES, OAM_READ_RULES } from "./roles.js";
+import { CONFIGURATION, HOOK_NAME } from "../webhook/configuration.js";
 
 /** Where the API server reaches the webhook. */
 export type ClientConfig = { url: string } | { service: { namespace: string; name: string; port: number } };
-
-const READ = ["get", "list", "watch"];
 
 /** What the webhook needs across the cluster. It may change one object, and read no Secret or workload. */
 export function webhookClusterRules(configuration: string): PolicyRule[] {
