@@ -23,7 +23,6 @@ const IRREGULAR_PLURALS = {
   Endpoints: "endpoints",
   "PodMetrics.metrics.k8s.io": "pods",
   "MongoDBCommunity.mongodbcommunity.mongodb.com": "mongodbcommunity",
-  "BindingAnnotations.mapping.service.binding": "bindingannotations",
   "ServiceBinding.service.binding": "legacyservicebindings",
 };
 

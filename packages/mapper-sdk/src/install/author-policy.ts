@@ -1,10 +1,19 @@
-import { fieldAt, openApiSchema, type KubeObject } from "@svcbind/kube";
+import { fieldAt, openApiSchema, type KubeObject, type Resource } from "@svcbind/kube";
 import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
 import type { Placement, Validation } from "@svcbind/kube/install";
 import type { FixedRead, Mapper } from "../mapper.js";
+import { MAPPING_API_VERSION } from "../provenance.js";
 
 // One policy may cost 10,000,000, and each question to the authorizer costs 350,000.
 const MAX_CHECKS = 26;
+
+// Any mapper may follow this one in a chain, and a guess gets its plural wrong.
+const ANNOTATIONS_KIND: Resource = {
+  apiVersion: MAPPING_API_VERSION,
+  kind: "BindingAnnotations",
+  plural: "bindingannotations",
+  namespaced: true,
+};
 
 interface Reference {
   /** CEL for a list of what the field names. */
@@ -79,7 +88,7 @@ export function authorPolicy(mapper: Mapper, placement: Placement): KubeObject[]
     resourceRules: [writesOf(definition)],
     // Changes of labels, finalizers and owners ask for nothing new, and the garbage collector makes them.
     when: { name: "spec-changed", expression: "oldObject == null || object.spec != oldObject.spec" },
-    variables: targetVariables(`dyn(${refs})`, [definition]),
+    variables: targetVariables(`dyn(${refs})`, [ANNOTATIONS_KIND, definition]),
     validations: [
       {
         expression: `size(variables.targets) <= ${count}`,
