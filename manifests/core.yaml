@@ -44,8 +44,7 @@ spec:
       expression: "dyn(object.spec)[request.resource.group == 'servicebinding.io' ? 'workload' : 'application']"
     - name: plurals
       expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods',
-        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity',
-        'BindingAnnotations.mapping.service.binding': 'bindingannotations', 'ServiceBinding.service.binding':
+        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'ServiceBinding.service.binding':
         'legacyservicebindings'}"
     - name: refs
       expression: "dyn([{'apiVersion': string(variables.workload.apiVersion), 'kind':
@@ -1212,6 +1211,8 @@ spec:
     spec:
       serviceAccountName: svcbind-core
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
         seccompProfile:

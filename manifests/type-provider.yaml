@@ -30,9 +30,8 @@ spec:
   variables:
     - name: plurals
       expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods',
-        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity',
-        'BindingAnnotations.mapping.service.binding': 'bindingannotations', 'ServiceBinding.service.binding':
-        'legacyservicebindings'}"
+        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'ServiceBinding.service.binding':
+        'legacyservicebindings', 'BindingAnnotations.mapping.service.binding': 'bindingannotations'}"
     - name: refs
       expression: "dyn(('service' in dyn(object.spec) ? [dyn(object.spec)['service']] : []))"
     - name: targets
@@ -569,6 +568,8 @@ spec:
     spec:
       serviceAccountName: svcbind-type-provider
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
         seccompProfile:

@@ -242,6 +242,8 @@ spec:
     spec:
       serviceAccountName: svcbind-webhook
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
         seccompProfile:

@@ -34,6 +34,8 @@ objects:
         spec:
           serviceAccountName: "__PREFIX__-__ACCOUNT__"
           enableServiceLinks: false
+          nodeSelector:
+            kubernetes.io/os: "linux"
           securityContext:
             runAsNonRoot: true
             seccompProfile:

@@ -50,6 +50,7 @@ export function podObjects(placement: Placement, controller: string, options: Po
   const pod = {
     serviceAccountName: name,
     enableServiceLinks: false,
+    nodeSelector: { "kubernetes.io/os": "linux" },
     // No user is named, since OpenShift assigns one. The image's own must be numeric.
     securityContext: { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" } },
     topologySpreadConstraints: [
