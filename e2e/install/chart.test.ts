@@ -16,6 +16,7 @@ import {
 import type { Manifest, Namespace } from "../support/index.js";
 
 const HOME = "svcbind-system";
+const LINUX = { "kubernetes.io/os": "linux" };
 const cluster = useCluster({ crdFolders: [], crds: [crd("example.com/v1", "Database")] });
 
 const account = (name: string, home = HOME) => `system:serviceaccount:${home}:svcbind-${name}`;
@@ -68,14 +69,14 @@ describe("as rendered", () => {
       ...enabling("jsonpath"),
     });
     const [core, jsonpath] = objects.filter(({ kind }) => kind === "Deployment").map(({ spec }) => spec);
-    expect([core.replicas, core.template.spec.nodeSelector]).toEqual([0, { zone: "b" }]);
+    expect([core.replicas, core.template.spec.nodeSelector]).toEqual([0, { ...LINUX, zone: "b" }]);
     expect(core.template.spec.containers[0].args).toContain("--log-level=debug");
     expect(jsonpath).toMatchObject({
       replicas: 2,
       template: {
         metadata: { labels: { team: "1" } },
         spec: {
-          nodeSelector: { pool: "a" },
+          nodeSelector: { ...LINUX, pool: "a" },
           priorityClassName: "high",
           containers: [{ image: "example.com/svcbind@sha256:abc" }],
         },

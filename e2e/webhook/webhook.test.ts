@@ -306,6 +306,74 @@ describe("its configuration", () => {
     await expect.poll(() => covered(webhook)).toEqual({ kinds: ["jobs CREATE"], namespaces: [ns.name] });
   });
 
+  /** Plays another controller, which edits the webhook's entry under a name of its own. */
+  const editAs = (manager: string, { name }: Webhook, field: string, value: unknown) =>
+    cluster.client.request(
+      "PATCH",
+      `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${name}`,
+      {
+        query: { fieldManager: manager },
+        body: [{ op: "add", path: `/webhooks/0/${field}`, value }],
+        contentType: "application/json-patch+json",
+      },
+    );
+
+  test("keeps what AKS adds to its namespace selector, and makes no write over it", async () => {
+    const webhook = await Webhook.install(cluster);
+    const [{ ns }, other] = [webhook, await cluster.namespace()];
+    await webhook.run({ flags: ["-n", ns.name, "-n", other.name] });
+    await ns.create(binding("db", JOBS));
+    await webhook.expectBinding(migration);
+    const before = (await cluster.writes(webhook.user)).length;
+
+    const key = "kubernetes.io/metadata.name";
+    const added = [
+      { key: "control-plane", operator: "NotIn", values: ["true"] },
+      { key: "kubernetes.azure.com/managedby", operator: "NotIn", values: ["aks"] },
+      { key, operator: "NotIn", values: ["kube-system"] },
+    ];
+    const selector = (...values: string[]) => ({
+      matchExpressions: [...added, { key, operator: "In", values: values.sort() }],
+    });
+    await editAs("admissionsenforcer", webhook, "namespaceSelector", selector(ns.name));
+    await webhook.expectBinding(migration);
+    await other.create(binding("db", JOBS));
+    await expect
+      .poll(async () => (await webhook.hook()).namespaceSelector)
+      .toEqual(selector(ns.name, other.name));
+    expect(await cluster.writes(webhook.user)).toHaveLength(before + 1);
+  });
+
+  const otherNamespace = (edit: number) => ({
+    matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "In", values: [`other-${edit}`] }],
+  });
+
+  // The API server records no manager for a field that was only removed.
+  test.each([
+    ["rules", () => [], /keeps undoing/],
+    ["namespaceSelector", otherNamespace, /"writer":"rival".*keeps undoing/],
+    ["clientConfig/caBundle", () => "AAAA", /"writer":"rival".*keeps undoing/],
+  ])("slows down against a rival that keeps overwriting its %s", async (field, valueOf, warning) => {
+    const { webhook, ns, replica } = await setUp();
+    await ns.create(binding("db", JOBS));
+    await webhook.expectBinding(migration);
+    const { caBundle } = (await webhook.hook()).clientConfig;
+    const isRepaired = async () => {
+      const { kinds, namespaces } = await covered(webhook);
+      const { clientConfig } = await webhook.hook();
+      return kinds.length > 0 && namespaces.includes(ns.name) && clientConfig.caBundle === caBundle;
+    };
+
+    let edits = 0;
+    await eventually(async () => {
+      if (!warning.test(replica.logs) && (await isRepaired()))
+        await editAs("rival", webhook, field, valueOf(++edits));
+      expect(replica.logs).toMatch(warning);
+    });
+    expect(edits).toBeLessThanOrEqual(7);
+    await expect.poll(isRepaired).toBe(true);
+  });
+
   test("and its Secret survive helm upgrade and a client-side apply, and are repaired after a replace", async () => {
     const webhook = await Webhook.install(cluster, (objects) => helm("default", "svcbind", objects));
     const { ns, configuration, secret: tls } = webhook;
@@ -404,6 +472,22 @@ describe("its certificate", () => {
     expect((await cluster.requests(webhook.user)).filter(({ resource }) => resource === "secrets")).toEqual(
       [],
     );
+
+    // A pair that the API server would refuse waits for the bundle.
+    const third = await issuedAgo(0);
+    await writeFile(join(folder, "tls.crt"), third.cert);
+    await writeFile(join(folder, "tls.key"), third.key);
+    await replica.expectLog(`does not trust the certificate in ${folder} yet`);
+    expect(await servedCertificate(webhook.port)).toBe(second.cert);
+    await webhook.ns.patch(webhook.configuration, [
+      {
+        op: "add",
+        path: "/webhooks/0/clientConfig/caBundle",
+        value: Buffer.from(third.ca).toString("base64"),
+      },
+    ]);
+    await expect.poll(() => servedCertificate(webhook.port)).toBe(third.cert);
+    await webhook.expectBinding(migration);
   });
 });
 

@@ -2,22 +2,51 @@ import { byAge, compareText, type KubeObject, type PatchOperation } from "@svcbi
 import { isImmutable, planFrom } from "../binding/plan.js";
 import type { ResolvedBinding } from "../binding/resolve.js";
 import { holdsOn } from "../binding/target.js";
+import { PODSPECABLE } from "../mapping/mapping.js";
+import type { FoundMapping } from "../mapping/sources.js";
 import { isProblem } from "../problem.js";
-import { effectiveLayout, readRecord, type RecordEntry } from "../projection/record.js";
-import { doubtAbout, isPortable } from "./doubts.js";
+import { jsonPatch } from "../projection/patch.js";
+import { effectiveLayout, mayBeBound, readRecord, type RecordEntry } from "../projection/record.js";
 import { isBuiltIn, type Prepared } from "./prepare.js";
+import { hasPortableVariables, rejectionRisk } from "./rejection-risks.js";
+import { mountedBindings, withStoredRecord } from "./stored-record.js";
 
-export interface Verdict {
+/** What the webhook does to one workload. */
+export interface Admission {
   patch: PatchOperation[];
   /** Why a workload that has bindings is left as it is. */
-  doubt?: string;
+  whyUnchanged?: string;
 }
 
-/** A binding as the stored workload holds it. What it should become is the core's to decide, with a fresher view. */
+/** A binding as the stored workload holds it. Changing it is left to the core, whose cache may be fresher. */
 function asStored(resolved: ResolvedBinding, entry: RecordEntry): ResolvedBinding {
   const { containers: bound, skipped: _, ...projection } = entry;
   const containers = isProblem(resolved.request) ? bound : resolved.request.containers;
   return { ...resolved, request: { projection, containers }, restartsOnChange: true };
+}
+
+/** The bindings to project, the oldest first. `held` are those that the stored workload has. */
+function bindingsFor(
+  stored: KubeObject | undefined,
+  held: readonly RecordEntry[],
+  prepared: readonly Prepared[],
+): ResolvedBinding[] {
+  const entries = new Map(held.map((entry) => [entry.binding, entry]));
+  const bindings = prepared.flatMap(({ resolved, target, isUsable }) => {
+    const entry = entries.get(resolved.key);
+    if (entry) return [asStored(resolved, entry)];
+    // If the stored workload lacks a binding that selects it, the API server may have refused that binding,
+    // and a custom kind may forbid changes to its template. Adding it would then make every update fail.
+    const isSafe = !stored || (target && isBuiltIn(target.resource) && !holdsOn(resolved.binding, stored));
+    return isUsable && isSafe && hasPortableVariables(resolved) ? [resolved] : [];
+  });
+  return bindings.sort((a, b) => byAge(a.binding, b.binding) || compareText(b.key, a.key));
+}
+
+function mappingFor(workload: KubeObject, prepared: readonly Prepared[]): FoundMapping | undefined {
+  // With no binding to tell the mapping, the one recorded on the stored workload replaces this guess.
+  if (prepared.length === 0) return { mapping: PODSPECABLE, isGuess: true };
+  return prepared.find(({ target }) => target?.resource.apiVersion === workload.apiVersion)?.mapping;
 }
 
 /**
@@ -28,27 +57,28 @@ export function admit(
   workload: KubeObject,
   stored: KubeObject | undefined,
   prepared: readonly Prepared[],
-): Verdict {
-  if (prepared.length === 0 || workload.metadata.deletionTimestamp || (stored && isImmutable(workload)))
+): Admission {
+  const isConcerned = prepared.length > 0 || (stored !== undefined && mayBeBound(stored));
+  if (!isConcerned || workload.metadata.deletionTimestamp || (stored && isImmutable(workload)))
     return { patch: [] };
-  const found = prepared.find(({ target }) => target?.resource.apiVersion === workload.apiVersion)?.mapping;
-  if (!found) return { patch: [], doubt: `there is no usable mapping for ${workload.apiVersion}` };
+  const found = mappingFor(workload, prepared);
+  if (!found) return { patch: [], whyUnchanged: `there is no usable mapping for ${workload.apiVersion}` };
 
   const mapping = stored ? effectiveLayout(stored, found.mapping).mapping : found.mapping;
-  const held = (stored && readRecord(stored, mapping)?.bindings) ?? [];
-  const bindings = prepared.flatMap(({ resolved, target, isUsable }) => {
-    const entry = held.find(({ binding }) => binding === resolved.key);
-    if (entry) return [asStored(resolved, entry)];
-    // What a stored workload lacks may have been refused, and a custom kind may have frozen its template.
-    // Adding it would then make every update fail.
-    const isWelcome = !stored || (target && isBuiltIn(target.resource) && !holdsOn(resolved.binding, stored));
-    return isUsable && isWelcome && isPortable(resolved) ? [resolved] : [];
-  });
-  if (bindings.length === 0) return { patch: [] };
-  bindings.sort((a, b) => byAge(a.binding, b.binding) || compareText(b.key, a.key));
+  const held = stored && readRecord(stored, mapping);
+  const bindings = bindingsFor(stored, held?.bindings ?? [], prepared);
+  const restored = stored ? withStoredRecord(workload, stored, mapping) : workload;
+  const mounted = held ? mountedBindings(workload, held, mapping) : [];
+  if (bindings.length === 0 && mounted.length === 0 && restored === workload) return { patch: [] };
 
-  const plan = planFrom(workload, { bindings, mapping: { ...found, mapping } }, { keep: () => true });
-  const doubt =
-    plan.problem?.message ?? (plan.patch.length > 0 ? doubtAbout(workload, plan, mapping) : undefined);
-  return doubt ? { patch: [], doubt } : { patch: plan.patch };
+  // Our list of bindings may be stale, so whatever the update itself still records or mounts must stay.
+  const recorded = readRecord(workload, mapping)?.bindings.map(({ binding }) => binding) ?? [];
+  const kept = new Set([...recorded, ...mounted]);
+  const inputs = { bindings, mapping: { ...found, mapping } };
+  const plan = planFrom(restored, inputs, { keep: (key) => kept.has(key) });
+  if (plan.problem) return { patch: [], whyUnchanged: plan.problem.message };
+
+  const patch = restored === workload ? plan.patch : jsonPatch(workload, plan.workload);
+  const whyUnchanged = patch.length > 0 ? rejectionRisk(workload, plan, mapping) : undefined;
+  return whyUnchanged ? { patch: [], whyUnchanged } : { patch };
 }

@@ -7,7 +7,7 @@ import { followMountedCertificate } from "./mounted-certificate.js";
 import { keepOwnCertificate } from "./own-certificate.js";
 import { review } from "./review.js";
 import { AdmissionServer } from "./server.js";
-import { View } from "./view.js";
+import { PreparedBindings } from "./prepared-bindings.js";
 
 export interface WebhookOptions {
   /** `HOST:PORT` or `:PORT`. */
@@ -25,16 +25,16 @@ export interface WebhookOptions {
 
 async function start(runtime: Runtime, options: WebhookOptions): Promise<void> {
   const { webhookConfiguration: configuration, webhookCertDir: folder, oamNamespace } = options;
-  const view = new View(runtime, useMappingSources(runtime.cache, oamNamespace));
-  const server = new AdmissionServer((body) => review(body, view, runtime.log), runtime.log);
+  const bindings = new PreparedBindings(runtime, useMappingSources(runtime.cache, oamNamespace));
+  const server = new AdmissionServer((body) => review(body, bindings, runtime.log), runtime.log);
   const serve = (pair: KeyPair): void => server.useCertificate(pair);
-  if (folder) await followMountedCertificate(runtime, folder, serve);
+  if (folder) await followMountedCertificate(runtime, { configuration, folder }, serve);
   await server.listen(options.webhookBindAddress);
   runtime.onStop(() => server.drain(options.webhookDrainSeconds * 1000));
 
   const secret = { namespace: runtime.client.connection.namespace, name: options.webhookSecret };
   await Promise.all([
-    keepCoverage(runtime, configuration, view),
+    keepCoverage(runtime, configuration, bindings),
     folder ? undefined : keepOwnCertificate(runtime, { configuration, secret }, serve),
   ]);
 }

@@ -1,9 +1,9 @@
-import { compareText, splitApiVersion, type Resource } from "@svcbind/kube";
+import { compareText, fieldAt, splitApiVersion, type Resource } from "@svcbind/kube";
 import * as z from "zod";
 import { isImmutable } from "../binding/plan.js";
 
 /** A kind of workload that has a binding in a namespace. */
-export interface Target {
+export interface BoundKind {
   namespace: string;
   resource: Resource;
 }
@@ -16,7 +16,11 @@ const ruleSchema = z.object({
   operations: names,
   scope: z.string(),
 });
-const selectorSchema = z.object({ matchExpressions: z.tuple([z.object({ values: names })]) });
+const selectorSchema = z.looseObject({
+  matchExpressions: z
+    .array(z.object({ key: z.string(), operator: z.string(), values: names.optional() }))
+    .default([]),
+});
 
 type Rule = z.output<typeof ruleSchema>;
 
@@ -47,27 +51,44 @@ export function unite(...parts: Coverage[]): Coverage {
   };
 }
 
-export function coverageOf(targets: readonly Target[]): Coverage {
+export function coverageOf(targets: readonly BoundKind[]): Coverage {
   // Discovery gives one object for each kind, so the set is small.
   const rules = [...new Set(targets.map(({ resource }) => resource))].map(ruleFor);
   return unite({ rules, namespaces: targets.map(({ namespace }) => namespace) });
 }
 
-/** The coverage that a webhook has. What we could not have written counts as none. */
-export function readCoverage(hook: unknown): Coverage {
-  const read = z
-    .object({ rules: z.array(ruleSchema), namespaceSelector: selectorSchema })
-    .safeParse(hook).data;
-  return { rules: read?.rules ?? [], namespaces: read?.namespaceSelector.matchExpressions[0].values ?? [] };
+/** A webhook's namespace selector, and the index of our requirement in it, which is -1 if there is none. */
+function readSelector(hook: unknown): { selector: z.output<typeof selectorSchema>; index: number } {
+  const selector = selectorSchema.parse(fieldAt(hook, "namespaceSelector") ?? {});
+  const index = selector.matchExpressions.findIndex(
+    ({ key, operator }) => key === NAME_LABEL && (operator === "In" || operator === "DoesNotExist"),
+  );
+  return { selector, index };
 }
 
-/** The fields of a webhook that say so. */
-export function coverageFields({ rules, namespaces }: Coverage): {
-  rules: Rule[];
-  namespaceSelector: object;
-} {
-  // `In` needs a value, and every namespace has the label.
+/** The coverage that a webhook has, sorted. Undefined if its selector lacks our requirement. */
+export function readCoverage(hook: unknown): Coverage | undefined {
+  const { selector, index } = readSelector(hook);
+  const requirement = selector.matchExpressions[index];
+  const rules = z.array(ruleSchema).safeParse(fieldAt(hook, "rules") ?? []).data;
+  return requirement && rules && unite({ rules, namespaces: requirement.values ?? [] });
+}
+
+/**
+ * The fields that give a webhook this coverage. The rest of its selector stays, because AKS, for one,
+ * adds requirements to every webhook and puts them back when they are removed.
+ */
+export function coverageFields(
+  hook: unknown,
+  { rules, namespaces }: Coverage,
+): { rules: Rule[]; namespaceSelector: object } {
+  // `In` needs at least one value. Every namespace has the label, so `DoesNotExist` selects none.
   const requirement =
     namespaces.length > 0 ? { operator: "In", values: namespaces } : { operator: "DoesNotExist" };
-  return { rules, namespaceSelector: { matchExpressions: [{ key: NAME_LABEL, ...requirement }] } };
+  const { selector, index } = readSelector(hook);
+  selector.matchExpressions.splice(Math.max(index, 0), index < 0 ? 0 : 1, {
+    key: NAME_LABEL,
+    ...requirement,
+  });
+  return { rules, namespaceSelector: selector };
 }

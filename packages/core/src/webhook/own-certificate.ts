@@ -66,7 +66,7 @@ export function keepOwnCertificate(
 
   const queue = runtime.loop({ name: "webhook-certificate", grantHint: "", reconcile });
   const onChange = (): void => queue.add(KEY);
-  const configuration = new Configuration(runtime, configurationName, onChange);
+  const configuration = new Configuration(runtime, configurationName, (ms) => queue.addAfter(KEY, ms));
   const secrets = runtime.watch({ type: SECRET, namespaced: true, ...location, onChange, onState: onChange });
   return new Promise((resolve) => (onTrusted = resolve));
 }

@@ -19,13 +19,13 @@ import { targetOf } from "../binding/target.js";
 import { WORKLOAD_RULES } from "../install/roles.js";
 import { findMapping, type FoundMapping, type MappingOptions } from "../mapping/sources.js";
 import { asProblem, isProblem } from "../problem.js";
-import type { Target } from "./coverage.js";
+import type { BoundKind } from "./coverage.js";
 
 /** All that an admission needs to know of one binding. */
 export interface Prepared {
   resolved: ResolvedBinding;
-  /** Undefined if its kind of workload is none of the webhook's business. */
-  target?: Target;
+  /** Undefined if the webhook must not receive this kind of workload. */
+  target?: BoundKind;
   /** For the version of the kind that the binding names. */
   mapping?: FoundMapping;
   /** Whether the core would project it as it stands. */
@@ -68,7 +68,7 @@ async function workloadResource(type: TypeRef, discovery: Discovery): Promise<Re
   return isProblem(found) || !found.namespaced ? undefined : found;
 }
 
-/** Throws only what is passing, and should be retried. */
+/** Throws only temporary errors, which should be retried. */
 export async function prepare(
   binding: KubeObject,
   reader: Reader,

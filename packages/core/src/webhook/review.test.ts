@@ -144,3 +144,39 @@ describe("on update", () => {
     },
   );
 });
+
+describe("an apply whose manifest has null in place of a list or map", () => {
+  const places = {
+    volumes: (object: any) => delete object.spec.template.spec.volumes,
+    volumeMounts: (object: any) => delete object.spec.template.spec.containers[0].volumeMounts,
+    "Pod annotations": (object: any) => delete object.spec.template.metadata.annotations,
+    annotations: (object: any) => delete object.metadata.annotations,
+  };
+  const subsets = Object.keys(places).reduce<string[][]>(
+    (all, place) => all.flatMap((subset) => [subset, [...subset, place]]),
+    [[]],
+  );
+  const db = binding("db", { spec: { type: "mysql", env: [{ name: "HOST", key: "host" }] } });
+  const applied = (stored: object, dropped: string[]) => {
+    const object: any = structuredClone(stored);
+    for (const place of dropped) places[place as keyof typeof places](object);
+    return object;
+  };
+
+  it.each(subsets.map((subset) => [subset]))("gets back %j", async (dropped) => {
+    const oldObject = await admitted(workload(), [db]);
+    expect(await admitted(applied(oldObject, dropped), [db], { oldObject })).toEqual(oldObject);
+  });
+
+  it("keeps the volume of a mount whose binding is unknown, or the server would refuse the update", async () => {
+    const oldObject = await admitted(workload(), [db]);
+    const object = applied(oldObject, ["volumes", "Pod annotations", "annotations"]);
+    expect(await admitted(object, [], { oldObject })).toEqual(oldObject);
+  });
+
+  it("leaves no variable behind when it drops the last mount of an unknown binding", async () => {
+    const oldObject = await admitted(workload(), [db]);
+    const { spec } = await admitted(applied(oldObject, Object.keys(places)), [], { oldObject });
+    expect(spec.template.spec).toEqual(workload().spec.template.spec);
+  });
+});

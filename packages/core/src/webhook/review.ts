@@ -9,12 +9,12 @@ import {
   type Logger,
   type PatchOperation,
 } from "@svcbind/kube";
-import { admit, type Verdict } from "./admit.js";
-import type { View } from "./view.js";
+import { admit, type Admission } from "./admit.js";
+import type { PreparedBindings } from "./prepared-bindings.js";
 
 const REVIEW = { apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview" };
 
-type Bindings = Pick<View, "of" | "settle">;
+type Bindings = Pick<PreparedBindings, "of" | "settle">;
 
 /** An object that is being created need not have its namespace yet. */
 function workloadIn(request: unknown, field: "object" | "oldObject"): KubeObject | undefined {
@@ -26,9 +26,9 @@ function workloadIn(request: unknown, field: "object" | "oldObject"): KubeObject
   } as KubeObject;
 }
 
-async function decide(request: unknown, bindings: Bindings): Promise<Verdict> {
+async function decide(request: unknown, bindings: Bindings): Promise<Admission> {
   const workload = workloadIn(request, "object");
-  // The core may be removing a binding that we have yet to see go.
+  // The core's own updates pass untouched, because it may be removing a binding whose deletion we have not seen yet.
   const isFromCore =
     textAt(request, "options", "fieldManager") === FIELD_MANAGER && fieldAt(request, "oldObject");
   if (!workload || isFromCore || textAt(request, "subResource")) return { patch: [] };
@@ -51,16 +51,16 @@ export async function review(body: unknown, bindings: Bindings, log: Logger): Pr
   const uid = textAt(request, "uid");
   if (!uid || textAt(body, "apiVersion") !== REVIEW.apiVersion) return undefined;
 
-  const { patch, doubt } = await decide(request, bindings).catch((error: unknown): Verdict => ({
+  const { patch, whyUnchanged } = await decide(request, bindings).catch((error: unknown): Admission => ({
     patch: [],
-    doubt: messageOf(error),
+    whyUnchanged: messageOf(error),
   }));
   const subject = {
     kind: textAt(request, "kind", "kind"),
     namespace: textAt(request, "namespace"),
     name: textAt(request, "name") ?? textAt(request, "object", "metadata", "generateName"),
   };
-  if (doubt) log.warn(subject, `admitted unchanged: ${doubt}`);
+  if (whyUnchanged) log.warn(subject, `admitted unchanged: ${whyUnchanged}`);
   else log.debug(subject, patch.length > 0 ? "bound" : "admitted unchanged");
   return answer(uid, patch);
 }

@@ -7,7 +7,8 @@ import { findContainers } from "../projection/containers.js";
 import { itemsAt, valueAt } from "../projection/draft.js";
 import { OWN_ANNOTATIONS, readRecord } from "../projection/record.js";
 
-// The core learns from a refusal. A refusal after the webhook's patch would fall on the workload's author.
+// When the API server rejects the core's patch, the core reports it on the binding. When it rejects an object that the
+// webhook has patched, the author's own write fails. So the webhook looks for the known causes beforehand.
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 // etcd takes 1.5 MiB by default, and the server has yet to add defaults.
@@ -19,7 +20,7 @@ const VARIABLE_NAME = /^[-.A-Za-z_][-.\w]*$/;
 const RESERVED_NAME = /^\.(\.|$)/;
 
 /** Whether every version of Kubernetes takes the binding's variables. */
-export function isPortable({ request }: ResolvedBinding): boolean {
+export function hasPortableVariables({ request }: ResolvedBinding): boolean {
   const env = isProblem(request) ? [] : (request.projection.env ?? []);
   return env.every(
     ({ name, key }) => VARIABLE_NAME.test(name) && !RESERVED_NAME.test(name) && !RESERVED_NAME.test(key),
@@ -33,20 +34,20 @@ function annotationBytes(annotations: unknown): number {
 function mountsOnDevice(workload: KubeObject, mapping: Mapping): boolean {
   return findContainers(workload, mapping).some(({ volumeMounts }) => {
     const devices = itemsAt(workload, [...volumeMounts.slice(0, -1), "volumeDevices"]);
-    const mounts = itemsAt(workload, volumeMounts);
-    return devices.some(({ devicePath }) => mounts.some(({ mountPath }) => mountPath === devicePath));
+    const mountPaths = new Set(itemsAt(workload, volumeMounts).map(({ mountPath }) => mountPath));
+    return devices.some(({ devicePath }) => mountPaths.has(devicePath));
   });
 }
 
 /** Why a plan might make the workload invalid, or take a projection from it. */
-export function doubtAbout(
+export function rejectionRisk(
   original: KubeObject,
   { workload, record }: Plan,
   mapping: Mapping,
 ): string | undefined {
   const kept = new Set(record?.bindings.map(({ binding }) => binding));
   if (readRecord(original, mapping)?.bindings.some(({ binding }) => !kept.has(binding)))
-    return "a binding that it holds no longer fits";
+    return "the update leaves no place for a binding that the workload has";
   if (valueAt(workload, [...OWN_ANNOTATIONS, MIRROR_ANNOTATION]) !== undefined)
     return "a mirror Pod may not use Secrets";
   if (mountsOnDevice(workload, mapping)) return "a binding's path is that of a volume device";

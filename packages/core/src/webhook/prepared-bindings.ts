@@ -5,7 +5,8 @@ import { BindingIndex } from "../binding/binding-index.js";
 import { bindingId } from "../binding/target.js";
 import { watchBindings } from "../controller/watch-bindings.js";
 import type { MappingOptions } from "../mapping/sources.js";
-import type { Target } from "./coverage.js";
+import { isProblem } from "../problem.js";
+import type { BoundKind } from "./coverage.js";
 import { prepare, type Prepared } from "./prepare.js";
 
 // How long after a binding is made or edited a new workload waits for the core to resolve it.
@@ -15,8 +16,13 @@ function isSameSpec({ metadata: a }: KubeObject, b: KubeObject | undefined): boo
   return a.uid === b?.metadata.uid && a.generation === b?.metadata.generation;
 }
 
+/** Such a binding fails whatever becomes of its service, so waiting for it is no use. */
+function hasInvalidSpec({ resolved: { request, service } }: Prepared): boolean {
+  return isProblem(request) && request !== service;
+}
+
 /** Every binding, prepared ahead of time, so that an admission needs no request and no working watch. */
-export class View {
+export class PreparedBindings {
   readonly #index = new BindingIndex();
   readonly #prepared = new Map<string, Prepared>();
   readonly #edits = new Map<string, { binding: KubeObject; at: number }>();
@@ -56,7 +62,7 @@ export class View {
     while (unseen.size > 0) await once(this.#changes, "change");
   }
 
-  targets(): Target[] {
+  targets(): BoundKind[] {
     return [...this.#prepared.values()].flatMap(({ target }) => target ?? []);
   }
 
@@ -75,7 +81,8 @@ export class View {
     const isResolving = (binding: KubeObject): boolean => {
       const id = bindingId(binding);
       const isFresh = performance.now() - (this.#edits.get(id)?.at ?? -Infinity) < RESOLVING_MS;
-      return isFresh && !(this.knows(binding) && this.#prepared.get(id)?.isUsable);
+      const prepared = this.knows(binding) ? this.#prepared.get(id) : undefined;
+      return isFresh && !(prepared && (prepared.isUsable || hasInvalidSpec(prepared)));
     };
     let signal: AbortSignal | undefined;
     while (!signal?.aborted && this.#index.targeting(workload).some(isResolving)) {
