@@ -11,8 +11,6 @@ spec:
     listKind: ClusterWorkloadResourceMappingList
     plural: clusterworkloadresourcemappings
     singular: clusterworkloadresourcemapping
-    categories:
-      - svcbind
   versions:
     - name: v1
       served: true
@@ -79,6 +77,70 @@ spec:
                     required:
                       - version
     - name: v1beta1
+      served: true
+      storage: false
+      additionalPrinterColumns:
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Says where a kind of workload keeps its containers and volumes. Name it <plural>.<group>.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object's schema.
+            kind:
+              type: string
+              description: Always ClusterWorkloadResourceMapping.
+            metadata:
+              type: object
+            spec:
+              description: What is asked for.
+              type: object
+              properties:
+                versions:
+                  description: The mapping for each version of the workload's API.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      version:
+                        type: string
+                        description: A version of the workload's API, or * for those not listed.
+                      annotations:
+                        description: "A Fixed JSONPath to the annotations that reach the Pod. Default:
+                          .spec.template.metadata.annotations"
+                        type: string
+                      containers:
+                        description: "Where the containers are. Default: containers and initContainers of .spec.template.spec"
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: A JSONPath that matches objects which are like containers.
+                            name:
+                              description: A Fixed JSONPath to the container's name. Without it, a binding's list of containers is ignored.
+                              type: string
+                            env:
+                              description: "A Fixed JSONPath to the container's variables. Default: .env"
+                              type: string
+                            volumeMounts:
+                              description: "A Fixed JSONPath to the container's mounts. Default: .volumeMounts"
+                              type: string
+                          required:
+                            - path
+                      volumes:
+                        description: "A Fixed JSONPath to the volumes. Default: .spec.template.spec.volumes"
+                        type: string
+                    required:
+                      - version
+    - name: v1alpha3
       served: true
       storage: false
       additionalPrinterColumns:

@@ -114,6 +114,23 @@ describe("a binding by name", () => {
     await expectMounts(ns, app, ["/bindings/db"]);
   });
 
+  test("is served as v1alpha3, and the category svcbind holds no cluster-wide kind", async () => {
+    const ns = await cluster.namespace();
+    const apiVersion = "servicebinding.io/v1alpha3";
+    const app = await ns.create(deployment("app"));
+    await ns.expectReady(await ns.create({ ...binding("db", app), apiVersion }));
+    const mapping = await ns.create({
+      apiVersion,
+      kind: "ClusterWorkloadResourceMapping",
+      metadata: { name: "others.example.com" },
+      spec: { versions: [{ version: "*", annotations: ".spec.notes", volumes: ".spec.volumes" }] },
+    });
+    const { stdout } = await cluster.kubectl(["delete", "-n", ns.name, "svcbind", "--all", "-o", "name"]);
+    expect(stdout.trim()).toBe("servicebinding.servicebinding.io/db");
+    expect((await ns.get(mapping)).spec).toEqual(mapping.spec);
+    await expectRestored(ns, app);
+  });
+
   test("five that wait for one workload change its generation once", async () => {
     const ns = await cluster.namespace();
     const names = ["a", "b", "c", "d", "e"];

@@ -71,7 +71,7 @@ const columns = (workloadField: string): PrinterColumn[] => [
 
 export const serviceBindingKind: KindDefinition = {
   apiVersion: "servicebinding.io/v1",
-  otherVersions: ["v1beta1"],
+  otherVersions: ["v1beta1", "v1alpha3"],
   kind: "ServiceBinding",
   plural: "servicebindings",
   namespaced: true,

@@ -29,7 +29,7 @@ export type MappingTemplate = z.output<typeof template>;
 
 export const workloadMappingKind: KindDefinition = {
   apiVersion: "servicebinding.io/v1",
-  otherVersions: ["v1beta1"],
+  otherVersions: ["v1beta1", "v1alpha3"],
   kind: "ClusterWorkloadResourceMapping",
   plural: "clusterworkloadresourcemappings",
   namespaced: false,

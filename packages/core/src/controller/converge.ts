@@ -14,7 +14,8 @@ import { formatRecord } from "../projection/record.js";
 import { confirmRemovals } from "./confirm-removals.js";
 import type { Context } from "./context.js";
 import type { Tracked } from "./ledger.js";
-import { disowningPatch, patchWorkload } from "./patch-workload.js";
+import { ownsTooMuch } from "./field-ownership.js";
+import { trimOwnership } from "./patch-workload.js";
 import { failAll, WorkloadWriter, type Written } from "./workload-writer.js";
 
 const FIRST_RETRY_MS = 500;
@@ -55,10 +56,10 @@ function dropped({ path }: PatchOperation): Problem {
 }
 
 async function disown({ resource, workload }: Subject, { runtime }: Context): Promise<void> {
-  const patch = isImmutable(workload) ? [] : disowningPatch(workload);
-  if (patch.length === 0) return;
+  if (isImmutable(workload) || !ownsTooMuch(workload)) return;
   try {
-    runtime.cache.observe(await patchWorkload(runtime.client, resource, workload, patch));
+    const live = await runtime.client.get(resource, workload.metadata);
+    runtime.cache.observe(await trimOwnership(runtime.client, resource, live));
   } catch (error) {
     // The bindings are in place all the same, and the workload's next change brings another try.
     if (!hasStatus(error, 400, 403, 404, 409, 422)) throw error;

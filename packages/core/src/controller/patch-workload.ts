@@ -1,5 +1,4 @@
 import {
-  FIELD_MANAGER,
   resourcePath,
   type ApiError,
   type Client,
@@ -7,6 +6,7 @@ import {
   type PatchOperation,
   type Resource,
 } from "@svcbind/kube";
+import { ownershipPatch } from "./field-ownership.js";
 
 const MAX_QUOTE_LENGTH = 400;
 
@@ -26,19 +26,12 @@ export function patchWorkload(
 }
 
 /**
- * Gives up our fields where the owner uses server-side apply, which would otherwise conflict with us
- * over a list that it replaces whole. Empty if there is nothing to give up.
+ * Gives up the fields that would conflict with the owner's server-side apply, and gives the workload as it then is.
+ * `answer` is the server's own copy of the workload, since a cache holds no field sets.
  */
-export function disowningPatch({ metadata }: KubeObject): PatchOperation[] {
-  const managers = metadata.managedFields ?? [];
-  if (!managers.some(({ operation, subresource }) => operation === "Apply" && !subresource)) return [];
-  return managers
-    .flatMap(({ manager, operation }, index) =>
-      manager === FIELD_MANAGER && operation === "Update"
-        ? [{ op: "remove", path: `/metadata/managedFields/${index}` }]
-        : [],
-    )
-    .reverse();
+export async function trimOwnership(client: Client, resource: Resource, answer: KubeObject): Promise<KubeObject> {
+  const patch = ownershipPatch(answer);
+  return patch.length > 0 ? patchWorkload(client, resource, answer, patch) : answer;
 }
 
 /** The server may quote whole parts of the workload, and literal variables can hold passwords. */

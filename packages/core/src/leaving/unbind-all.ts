@@ -13,7 +13,7 @@ import {
 } from "@svcbind/kube";
 import { BOUND_LABEL } from "../api/names.js";
 import { patchableKinds } from "../controller/patchable-kinds.js";
-import { disowningPatch, patchWorkload, quoteRefusal } from "../controller/patch-workload.js";
+import { patchWorkload, quoteRefusal, trimOwnership } from "../controller/patch-workload.js";
 import { builtInMapping } from "../mapping/sources.js";
 import { jsonPatch } from "../projection/patch.js";
 import { readRecord } from "../projection/record.js";
@@ -52,11 +52,12 @@ async function unbind(
         client,
         resource,
         workload,
-        [...patch, ...disowningPatch(workload)],
+        patch,
         { dryRun },
       );
       if (readRecord(answer, mapping))
         throw new NotReady("ProjectionContested", "an admission webhook binds it again");
+      if (!dryRun) await trimOwnership(client, resource, answer);
       return readRecord(workload, mapping)?.bindings.map(({ binding }) => binding) ?? [];
     } catch (error) {
       if (attempt === ATTEMPTS || !hasStatus(error, 404, 409, 422)) throw error;

@@ -104,6 +104,7 @@ export function toCrd(definition: KindDefinition): KubeObject {
     labels,
     otherVersions = [],
   } = definition;
+  const categories = [...(definition.namespaced ? ["svcbind"] : []), ...(definition.categories ?? [])];
   const { group, version: stored } = splitApiVersion(definition.apiVersion);
   return {
     apiVersion: "apiextensions.k8s.io/v1",
@@ -118,7 +119,8 @@ export function toCrd(definition: KindDefinition): KubeObject {
         plural,
         singular,
         ...(shortNames.length > 0 && { shortNames }),
-        categories: ["svcbind", ...(definition.categories ?? [])],
+        // `kubectl delete -n X svcbind --all` must stay within X, and a tenant must be able to `kubectl get svcbind`.
+        ...(categories.length > 0 && { categories }),
       },
       versions: [stored, ...otherVersions].map((name) => ({
         name,
