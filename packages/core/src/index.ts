@@ -1,3 +1,4 @@
+export { isWrittenBySvcbind, USER_ANNOTATIONS, type UserAnnotation } from "./api/annotations.js";
 export * from "./api/names.js";
 export { BINDING_KINDS, legacyBindingKind, serviceBindingKind } from "./api/service-binding.js";
 export { workloadMappingKind } from "./api/workload-mapping.js";
@@ -10,6 +11,7 @@ export { bindingKey, holdsOn, targetOf, type Target } from "./binding/target.js"
 export type { Mapping } from "./mapping/mapping.js";
 export { findMapping, type MappingOptions } from "./mapping/sources.js";
 export { isProblem, type Problem } from "./problem.js";
+export { lastAppliedManifest, nullFields, type NullField } from "./projection/null-fields.js";
 export { readRecord, recordIn, type BindingRecord, type RecordEntry } from "./projection/record.js";
 export { unproject } from "./projection/unproject.js";
 export { coreController, type CoreOptions } from "./controller/controller.js";

@@ -9,6 +9,12 @@ export const FILE_MODE_ANNOTATION = `${PREFIX}/file-mode`;
 /** On a binding: the workload's plural, for the admission policy, which has no discovery. */
 export const WORKLOAD_RESOURCE_ANNOTATION = `${PREFIX}/workload-resource`;
 
+/** On a binding: makes every entry a variable, with this prefix. */
+export const ENV_FROM_ANNOTATION = `${PREFIX}/env-from`;
+
+/** On a binding: `entry=/path`, separated by commas, mounts single entries at fixed paths. */
+export const FILES_ANNOTATION = `${PREFIX}/files`;
+
 /** On a workload that has bindings. It stands in for a finalizer on each of them. */
 export const BOUND_LABEL = `${PREFIX}/bound`;
 

@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { binding, deployment, plan } from "../../test/builders.js";
+import { isWrittenBySvcbind, USER_ANNOTATIONS } from "../api/annotations.js";
+import { lastAppliedManifest, nullFields } from "./null-fields.js";
+
+const POD = "spec.template.spec";
+
+test.each([
+  [{}, {}, {}],
+  [{ env: [], volumeMounts: [] }, { volumes: [] }, {}],
+  [{}, { volumes: null }, { [`${POD}.volumes`]: "refused" }],
+  [{ env: null }, {}, { [`${POD}.containers[0].env`]: "rollout" }],
+  [
+    { volumeMounts: null },
+    { volumes: null },
+    { [`${POD}.volumes`]: "rollout", [`${POD}.containers[0].volumeMounts`]: "rollout" },
+  ],
+])("the null fields of the container %j in the Pod %j", (container, podSpec, expected) => {
+  const found = nullFields(deployment(container, podSpec));
+  expect(Object.fromEntries(found.map(({ path, effect }) => [path, effect]))).toEqual(expected);
+});
+
+test.each([
+  [JSON.stringify(deployment()), deployment()],
+  ["{", undefined],
+  ["[]", undefined],
+  [undefined, undefined],
+])("the last applied manifest is read from %s", (text, expected) => {
+  const workload = deployment();
+  if (text) workload.metadata.annotations = { "kubectl.kubernetes.io/last-applied-configuration": text };
+  expect(lastAppliedManifest(workload)).toEqual(expected);
+});
+
+test("the annotations that the core writes are told from those that users write", async () => {
+  const { workload } = await plan(deployment(), [binding("db", { type: "a", provider: "b" })]);
+  const written = Object.keys({ ...workload.metadata.annotations, ...workload.spec.template.metadata.annotations });
+  expect(written.filter(isWrittenBySvcbind)).toHaveLength(4);
+  expect(USER_ANNOTATIONS.filter(({ key }) => isWrittenBySvcbind(key))).toEqual([]);
+});
