@@ -13,6 +13,7 @@ export { findMapping, type MappingOptions } from "./mapping/sources.js";
 export { isProblem, type Problem } from "./problem.js";
 export { lastAppliedManifest, nullFields, type NullField } from "./projection/null-fields.js";
 export { readRecord, recordIn, type BindingRecord, type RecordEntry } from "./projection/record.js";
+export { replacedLists } from "./projection/replaced-lists.js";
 export { unproject } from "./projection/unproject.js";
 export { coreController, type CoreOptions } from "./controller/controller.js";
 export { component } from "./component.js";

@@ -25,9 +25,9 @@ export const USER_ANNOTATIONS: readonly UserAnnotation[] = [
   { key: `${PREFIX}/olm-descriptors`, on: "crd" },
 ];
 
-const WRITTEN = /^(?:(?:record|mapping)\..+|(?:type|provider|revision)-[0-9a-f]{12})$/;
+const WRITTEN = /^(?:(?:record|mapping)\..+|refreshed|(?:type|provider|revision)-[0-9a-f]{12})$/;
 
-/** Whether the core writes this annotation to workloads, from where Pods and other children inherit it. */
+/** Whether svcbind itself writes this annotation to workloads or their Pods. */
 export function isWrittenBySvcbind(key: string): boolean {
   return key.startsWith(`${PREFIX}/`) && WRITTEN.test(key.slice(PREFIX.length + 1));
 }

@@ -1,5 +1,6 @@
 import {
   FIELD_MANAGER,
+  fieldAt,
   isRecord,
   PREFIX,
   type KubeObject,
@@ -21,15 +22,18 @@ const isOurs = ({ manager, operation }: ManagedFieldsEntry): boolean =>
   manager === FIELD_MANAGER && operation === "Update";
 
 /** The part of a field set that leads to the list items and the annotations that we added. */
-function worthOwning(fields: unknown, found: { items: number }): FieldSet {
+function worthOwning(fields: unknown, applied: unknown[], found: { items: number }): FieldSet {
   const kept: FieldSet = {};
   for (const [key, children] of Object.entries(isRecord(fields) ? fields : {})) {
     if (!isRecord(children)) continue;
     const isOurItem = key.startsWith("k:") && ("." in children || Object.keys(children).length === 0);
+    const theirs = applied.flatMap((set) => fieldAt(set, key) ?? []);
+    // An item that the owner has since declared is the owner's to drop.
+    if (isOurItem && theirs.length > 0) continue;
     if (isOurItem) found.items++;
     if (isOurItem || key.startsWith(`f:${PREFIX}/`)) kept[key] = {};
     else {
-      const inner = worthOwning(children, found);
+      const inner = worthOwning(children, theirs, found);
       if (Object.keys(inner).length > 0) kept[key] = inner;
     }
   }
@@ -53,12 +57,13 @@ export function ownsTooMuch({ metadata: { managedFields = [] } }: KubeObject): b
  */
 export function ownershipPatch(workload: KubeObject): PatchOperation[] {
   if (!ownsTooMuch(workload)) return [];
+  const applied = (workload.metadata.managedFields ?? []).flatMap(({ operation, fieldsV1 }) => (operation === "Apply" ? [fieldsV1] : []));
   return (workload.metadata.managedFields ?? [])
     .flatMap((entry, index): PatchOperation[] => {
       if (!isOurs(entry)) return [];
       const path = `/metadata/managedFields/${index}`;
       const found = { items: 0 };
-      const { time: _, ...value } = { ...entry, fieldsV1: worthOwning(entry.fieldsV1, found) };
+      const { time: _, ...value } = { ...entry, fieldsV1: worthOwning(entry.fieldsV1, applied, found) };
       return [found.items > 0 ? { op: "replace", path, value } : { op: "remove", path }];
     })
     .reverse();

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { binding, deployment, plan } from "../../test/builders.js";
 import { isWrittenBySvcbind, USER_ANNOTATIONS } from "../api/annotations.js";
+import { PODSPECABLE } from "../mapping/mapping.js";
 import { lastAppliedManifest, nullFields } from "./null-fields.js";
+import { replacedLists } from "./replaced-lists.js";
 
 const POD = "spec.template.spec";
 
@@ -36,4 +38,20 @@ test("the annotations that the core writes are told from those that users write"
   const written = Object.keys({ ...workload.metadata.annotations, ...workload.spec.template.metadata.annotations });
   expect(written.filter(isWrittenBySvcbind)).toHaveLength(4);
   expect(USER_ANNOTATIONS.filter(({ key }) => isWrittenBySvcbind(key))).toEqual([]);
+});
+
+const applied = (containers: object, operation = "Apply") => ({
+  managedFields: [{ operation, fieldsV1: { "f:spec": { "f:template": { "f:spec": { "f:containers": containers } } } } }],
+});
+const lastApplied = { annotations: { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(deployment()) } };
+
+test.each([
+  ["example.com/v1", applied({}), [`${POD}.containers`]],
+  ["example.com/v1", lastApplied, [`${POD}.containers`]],
+  ["example.com/v1", applied({ 'k:{"name":"app"}': {} }), []],
+  ["example.com/v1", applied({}, "Update"), []],
+  ["apps/v1", lastApplied, []],
+])("the lists that an apply replaces whole, in %s with %j", (apiVersion, metadata, expected) => {
+  const workload = { ...deployment(), apiVersion, metadata: { name: "app", ...metadata } };
+  expect(replacedLists(workload, PODSPECABLE)).toEqual(expected);
 });
