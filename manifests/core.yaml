@@ -91,6 +91,65 @@ spec:
   validationActions:
     - Deny
 ---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: svcbind-core-requires
+  labels:
+    app.kubernetes.io/name: svcbind
+    app.kubernetes.io/instance: svcbind
+    app.kubernetes.io/component: core
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
+    resourceRules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - pods
+        scope: Namespaced
+  matchConditions:
+    - name: requires-bindings
+      expression: "'svcbind.service.binding/requires' in object.metadata.?annotations.orValue({})"
+  variables:
+    - name: directories
+      expression: (object.spec.containers + object.spec.?initContainers.orValue([])).map(c,
+        c.?volumeMounts.orValue([]).filter(m, m.name.startsWith('svcbind-') && m.?subPath.orValue('') ==
+        '').map(m, m.mountPath))
+    - name: missing
+      expression: object.metadata.annotations['svcbind.service.binding/requires'].split(',').map(name,
+        name.trim()).filter(name, name != '' && !variables.directories.exists(paths, paths.exists(path,
+        path.endsWith('/' + name))))
+    - name: hint
+      expression: "object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Job') ? '; a Job that
+        was created unbound stays so: delete it and create it again, or bind its Pods by label' : ''"
+  validations:
+    - reason: Forbidden
+      expression: size(variables.missing) == 0
+      messageExpression: "'the Pod waits for these bindings, which its annotation svcbind.service.binding/requires
+        lists: ' + variables.missing.join(', ').replace('\\n', ' ') + variables.hint"
+      message: the Pod waits for the bindings that its annotation svcbind.service.binding/requires lists
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: svcbind-core-requires
+  labels:
+    app.kubernetes.io/name: svcbind
+    app.kubernetes.io/instance: svcbind
+    app.kubernetes.io/component: core
+spec:
+  policyName: svcbind-core-requires
+  validationActions:
+    - Deny
+---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

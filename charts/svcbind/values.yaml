@@ -21,6 +21,8 @@ webhook:
   enabled: false
   # Every replica serves.
   replicas: 2
+  # The Pods' port. The control plane of a private GKE cluster reaches only 443 and 10250.
+  port: 9443
   timeoutSeconds: 5
   # Only workloads with these labels are sent to it.
   objectSelector: {}
@@ -28,7 +30,7 @@ webhook:
   certManager:
     # Take the certificate from cert-manager. Otherwise the webhook issues its own.
     enabled: false
-    # Default: a self-signed Issuer that the chart makes.
+    # Default: an authority that the chart has cert-manager make.
     issuerRef: {}
 
 # A mapper that writes Secrets may read all Secrets in the namespaces that it serves.

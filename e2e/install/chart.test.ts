@@ -102,7 +102,16 @@ describe("as rendered", () => {
     expect(JSON.stringify(all.map(({ rules }) => rules))).not.toContain("secrets");
   });
 
+  test("the webhook's port is a value, which its Service follows", async () => {
+    const objects = byIdentity(await rendered({ webhook: { enabled: true, port: 10_250 } }));
+    const [{ args, ports }] = objects["Deployment/svcbind-webhook"]!.spec.template.spec.containers;
+    const [{ targetPort }] = objects["Service/svcbind-webhook"]!.spec.ports;
+    expect(args).toContain("--webhook-bind-address=:10250");
+    expect(ports).toContainEqual({ name: targetPort, containerPort: 10_250 });
+  });
+
   test.each([
+    [{ webhook: { enabled: true, port: 8081 } }, "webhook.port cannot be"],
     [{ mappers: { jsonPath: { enabled: true } } }, "jsonPath"],
     [{ core: { enable: true } }, "enable"],
     [{ namespaces: ["a,b"] }, "namespaces"],

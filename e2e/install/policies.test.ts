@@ -261,6 +261,51 @@ describe.each(writers)("the account of the $name mapper", ({ name, definition: {
   });
 });
 
+describe("a Pod that requires bindings", () => {
+  const mount = (mountPath: string, more = {}) => ({ name: "svcbind-0123456789ab", mountPath, ...more });
+  function pod(requires: string | undefined, mounts: object[], initMounts: object[] = []): Manifest {
+    const container = (name: string, volumeMounts: object[]) => ({ name, image: "app", volumeMounts });
+    return {
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { name: "app", annotations: { "svcbind.service.binding/requires": requires } },
+      spec: {
+        automountServiceAccountToken: false,
+        initContainers: [container("init", initMounts)],
+        containers: [container("app", mounts)],
+        volumes: ["svcbind-0123456789ab", "own"].map((name) => ({ name, emptyDir: {} })),
+      },
+    };
+  }
+
+  test.each([
+    ["nothing mounted", pod("db,cache", []), "lists: db, cache"],
+    ["one of two", pod("db, cache", [mount("/bindings/db")]), "lists: cache"],
+    ["a longer name", pod("db", [mount("/bindings/mydb"), mount("/bindings/db-2")]), "lists: db"],
+    ["a volume of its own", pod("db", [mount("/bindings/db", { name: "own" })]), "lists: db"],
+    ["a fixed file", pod("db", [mount("/etc/db", { subPath: "uri" })]), "lists: db"],
+    ["a missing comma", pod("db\ncache\n", [mount("/bindings/db")]), "lists: db cache"],
+  ])("is refused with %s", async (_, object, message) => {
+    await creating(ns, object).expectRefused(message);
+  });
+
+  test.each([
+    ["all of them", pod(" db,\n cache,\n", [mount("/bindings/db"), mount("/bindings/cache")])],
+    ["another root", pod("db", [mount("/var/run/bindings/db")])],
+    ["one in an init container", pod("db", [], [mount("/bindings/db")])],
+    ["an empty list", pod("", [])],
+    ["no annotation", pod(undefined, [])],
+  ])("is admitted with %s", async (_, object) => {
+    await creating(ns, object).expectAdmitted();
+  });
+
+  test("of a Job is told the way forward", async () => {
+    const object = pod("db", []);
+    object.metadata.ownerReferences = [{ apiVersion: "batch/v1", kind: "Job", name: "migrate", uid: "1" }];
+    await creating(ns, object).expectRefused("delete it and create it again, or bind its Pods by label");
+  });
+});
+
 test("policies that fail block no other Secret, no garbage collection and no namespace's deletion", async () => {
   const doomed = await cluster.namespace();
   const owner = await doomed.create(of("TypeProvider", secretRef("db")));

@@ -15,7 +15,8 @@ import {
   podSpecOf,
   READ,
 } from "../core/support/bindings.js";
-import { crd, deployment, eventually, ref, secret, useCluster, type Manifest } from "../support/index.js";
+import { crd, deployment, eventually, parseManifests, ref, secret, useCluster, type Manifest } from "../support/index.js";
+import { CertManagerStandIn } from "./support/cert-manager.js";
 import { job, post, servedCertificate, unusedPort, Webhook } from "./support/webhook.js";
 
 const cluster = useCluster({
@@ -488,6 +489,47 @@ describe("its certificate", () => {
     ]);
     await expect.poll(() => servedCertificate(webhook.port)).toBe(third.cert);
     await webhook.expectBinding(migration);
+  });
+
+  test("from the chart's cert-manager objects stays trusted through renewals, while the files lag", async () => {
+    const values = "webhook.enabled=true,webhook.certManager.enabled=true";
+    const chart = await cluster.helm(["template", "svcbind", "charts/svcbind", "--set", values]);
+    const certManager = new CertManagerStandIn(parseManifests(chart.stdout));
+    const webhook = await Webhook.install(cluster, ([configuration]) =>
+      cluster.in("default").apply(configuration!),
+    );
+    const folder = join(cluster.plane.workspace.path, "issued");
+    const serving = () => certManager.issued("svcbind-webhook");
+    const renewAndInject = async () => {
+      for (const name of certManager.names) await certManager.issue(name);
+      const value = Buffer.from(serving().ca).toString("base64");
+      await webhook.ns.patch(webhook.configuration, [
+        { op: "add", path: "/webhooks/0/clientConfig/caBundle", value },
+      ]);
+    };
+    const mount = async () => {
+      await writeFile(join(folder, "tls.crt"), serving().cert);
+      await writeFile(join(folder, "tls.key"), serving().key);
+    };
+    await mkdir(folder);
+    await renewAndInject();
+    await mount();
+    await webhook.run({ flags: ["-n", webhook.ns.name, "--webhook-cert-dir", folder] });
+    await webhook.ns.create(binding("db", JOBS));
+    await webhook.expectBinding(migration);
+
+    const expectNoneMissed = async () => {
+      for (let count = 0; count < 10; count++)
+        expect(mountPaths(podSpecOf(await webhook.dryRun(migration)))).toEqual(["/bindings/db"]);
+    };
+    const old = serving();
+    await renewAndInject();
+    expect(serving().ca).not.toBe(old.ca);
+    expect(await servedCertificate(webhook.port, serving().ca)).toBe(old.cert);
+    await expectNoneMissed();
+    await mount();
+    await expect.poll(() => servedCertificate(webhook.port, serving().ca)).toBe(serving().cert);
+    await expectNoneMissed();
   });
 });
 

@@ -33,9 +33,16 @@
 
 {{- $args := list "webhook" (printf "--webhook-configuration=%s" $name) }}
 {{- $args = append $args (ternary "--webhook-cert-dir=/tls" (printf "--webhook-secret=%s" $tls) $certManager) }}
+{{- $port := int ($webhook.port | default $part.pods.ports.webhook) }}
+{{- if has $port (list 8080 8081) }}
+{{- fail "webhook.port cannot be 8080 or 8081, which serve metrics and probes" }}
+{{- end }}
+{{- if ne $port (int $part.pods.ports.webhook) }}
+{{- $args = append $args (printf "--webhook-bind-address=:%d" $port) }}
+{{- end }}
 {{- /* cert-manager gets a Secret of its own, which Helm does not delete when the option is turned on. */}}
-{{- $issued := ternary (printf "%s-certificate" $name) "" $certManager }}
-{{- $pod := dict "root" . "name" "webhook" "values" $webhook "args" $args "ports" $part.pods.ports "tlsSecret" $issued }}
+{{- $issued := ternary (printf "%s-serving" $name) "" $certManager }}
+{{- $pod := dict "root" . "name" "webhook" "values" $webhook "args" $args "ports" (dict "webhook" $port) "tlsSecret" $issued }}
 {{- include "svcbind.options" (dict "root" . "part" $part "account" "webhook" "pod" $pod) }}
 {{- include "svcbind.pods" $pod }}
 
@@ -51,6 +58,34 @@ metadata:
   labels: {{- $labels | nindent 4 }}
 spec:
   selfSigned: {}
+---
+{{- /* A renewal changes the caBundle at once and the Pods' files a minute later, so both certificates must have one authority. */}}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: {{ $name }}-ca
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  isCA: true
+  commonName: svcbind webhook authority
+  secretName: {{ $name }}-ca
+  duration: 87600h0m0s
+  privateKey:
+    rotationPolicy: Never
+  issuerRef:
+    kind: Issuer
+    name: {{ $name }}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: {{ $name }}-ca
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  ca:
+    secretName: {{ $name }}-ca
 {{- end }}
 ---
 apiVersion: cert-manager.io/v1
@@ -63,6 +98,6 @@ spec:
   secretName: {{ $issued }}
   dnsNames:
     - {{ $name }}.{{ .Release.Namespace }}.svc
-  issuerRef: {{- $webhook.certManager.issuerRef | default (dict "kind" "Issuer" "name" $name) | toYaml | nindent 4 }}
+  issuerRef: {{- $webhook.certManager.issuerRef | default (dict "kind" "Issuer" "name" (printf "%s-ca" $name)) | toYaml | nindent 4 }}
 {{- end }}
 {{- end }}

@@ -18,5 +18,11 @@ export const FILES_ANNOTATION = `${PREFIX}/files`;
 /** On a workload that has bindings. It stands in for a finalizer on each of them. */
 export const BOUND_LABEL = `${PREFIX}/bound`;
 
+/** On a Pod: the binding directories without which it must not start, separated by commas. */
+export const REQUIRES_ANNOTATION = `${PREFIX}/requires`;
+
+/** On a Pod: the `refresh` controller changes it, so that the kubelet refreshes the Pod's files at once. */
+export const REFRESHED_ANNOTATION = `${PREFIX}/refreshed`;
+
 export const ROOT_VARIABLE = "SERVICE_BINDING_ROOT";
 export const DEFAULT_ROOT = "/bindings";

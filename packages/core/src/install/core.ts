@@ -4,6 +4,7 @@ import * as z from "zod";
 import { BINDING_KINDS } from "../api/service-binding.js";
 import { authorPolicy } from "./author-policy.js";
 import { OAM_OPTION } from "./oam.js";
+import { requiresPolicy } from "./requires-policy.js";
 import { CORE_RULES, MAPPING_READ_RULES, WORKLOAD_RULES } from "./roles.js";
 
 export function coreDeclaration(kinds: readonly KindDefinition[]): Declaration {
@@ -30,6 +31,7 @@ export function coreDeclaration(kinds: readonly KindDefinition[]): Declaration {
         ...userRoles(placement, "core", BINDING_KINDS),
       ],
       authorPolicy: authorPolicy(placement),
+      policies: requiresPolicy(placement),
       options: [OAM_OPTION],
     }),
   };

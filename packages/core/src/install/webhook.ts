@@ -14,6 +14,7 @@ const CLUSTER_SCOPED = new Set(["clusterworkloadresourcemappings", "mutatingwebh
 
 // A Job that is made while no replica answers stays unbound.
 const REPLICAS = 2;
+const PORT = 9443;
 
 function webhookInstallation(placement: Placement): Installation {
   const { namespace } = placement;
@@ -60,7 +61,7 @@ function webhookInstallation(placement: Placement): Installation {
     pods: {
       args: [`--webhook-configuration=${name}`, `--webhook-secret=${secret.name}`],
       replicas: REPLICAS,
-      ports: { webhook: 9443 },
+      ports: { webhook: PORT },
     },
   };
 }
@@ -69,6 +70,12 @@ export const webhookDeclaration: Declaration = {
   description: "Binds workloads as they are created, which Jobs and Pods need.",
   values: {
     replicas: z.int().min(0).default(REPLICAS).describe("Every replica serves."),
+    port: z
+      .int()
+      .min(1)
+      .max(65_535)
+      .default(PORT)
+      .describe("The Pods' port. The control plane of a private GKE cluster reaches only 443 and 10250."),
     timeoutSeconds: z.int().min(1).max(30).default(5),
     objectSelector: z
       .record(z.string(), z.unknown())
@@ -83,7 +90,7 @@ export const webhookDeclaration: Declaration = {
       issuerRef: z
         .record(z.string(), z.string())
         .default({})
-        .describe("Default: a self-signed Issuer that the chart makes."),
+        .describe("Default: an authority that the chart has cert-manager make."),
     }),
   },
   installation: webhookInstallation,

@@ -5,9 +5,10 @@ import type { KeyPair } from "./certificate.js";
 import { keepCoverage } from "./keep-coverage.js";
 import { followMountedCertificate } from "./mounted-certificate.js";
 import { keepOwnCertificate } from "./own-certificate.js";
+import { PreparedBindings } from "./prepared-bindings.js";
 import { review } from "./review.js";
 import { AdmissionServer } from "./server.js";
-import { PreparedBindings } from "./prepared-bindings.js";
+import { Turns } from "./turns.js";
 
 export interface WebhookOptions {
   /** `HOST:PORT` or `:PORT`. */
@@ -26,7 +27,8 @@ export interface WebhookOptions {
 async function start(runtime: Runtime, options: WebhookOptions): Promise<void> {
   const { webhookConfiguration: configuration, webhookCertDir: folder, oamNamespace } = options;
   const bindings = new PreparedBindings(runtime, useMappingSources(runtime.cache, oamNamespace));
-  const server = new AdmissionServer((body) => review(body, bindings, runtime.log), runtime.log);
+  const context = { bindings, turns: new Turns(), log: runtime.log };
+  const server = new AdmissionServer((body, bytes) => review(body, bytes, context), runtime.log);
   const serve = (pair: KeyPair): void => server.useCertificate(pair);
   if (folder) await followMountedCertificate(runtime, { configuration, folder }, serve);
   await server.listen(options.webhookBindAddress);

@@ -26,6 +26,7 @@ export class PreparedBindings {
   readonly #index = new BindingIndex();
   readonly #prepared = new Map<string, Prepared>();
   readonly #edits = new Map<string, { binding: KubeObject; at: number }>();
+  /** Emits a binding's id each time that binding has been prepared. */
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -45,7 +46,7 @@ export class PreparedBindings {
           await this.#refresh(id, reader);
         } finally {
           unseen.delete(id);
-          this.#changes.emit("change");
+          this.#changes.emit(id);
         }
         if (!isDeepStrictEqual(before, this.#prepared.get(id)?.target)) onTargetsChange();
       },
@@ -59,7 +60,7 @@ export class PreparedBindings {
       queue.add(id);
     });
     isSynced = true;
-    while (unseen.size > 0) await once(this.#changes, "change");
+    for (const id of unseen) await once(this.#changes, id);
   }
 
   targets(): BoundKind[] {
@@ -78,17 +79,20 @@ export class PreparedBindings {
 
   /** Waits a moment for bindings that are too new to be resolved, as when one `kubectl apply` makes both. */
   async settle(workload: KubeObject): Promise<void> {
-    const isResolving = (binding: KubeObject): boolean => {
-      const id = bindingId(binding);
-      const isFresh = performance.now() - (this.#edits.get(id)?.at ?? -Infinity) < RESOLVING_MS;
-      const prepared = this.knows(binding) ? this.#prepared.get(id) : undefined;
-      return isFresh && !(prepared && (prepared.isUsable || hasInvalidSpec(prepared)));
-    };
     let signal: AbortSignal | undefined;
-    while (!signal?.aborted && this.#index.targeting(workload).some(isResolving)) {
-      signal ??= AbortSignal.timeout(RESOLVING_MS);
-      await once(this.#changes, "change", { signal }).catch(() => {});
+    for (const id of this.#index.targeting(workload).map(bindingId)) {
+      while (!signal?.aborted && this.#isResolving(id)) {
+        signal ??= AbortSignal.timeout(RESOLVING_MS);
+        await once(this.#changes, id, { signal }).catch(() => {});
+      }
     }
+  }
+
+  #isResolving(id: string): boolean {
+    const edit = this.#edits.get(id);
+    if (!edit || performance.now() - edit.at >= RESOLVING_MS) return false;
+    const prepared = this.knows(edit.binding) ? this.#prepared.get(id) : undefined;
+    return !(prepared && (prepared.isUsable || hasInvalidSpec(prepared)));
   }
 
   async #refresh(id: string, reader: Reader): Promise<void> {

@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { readRecord } from "../projection/record.js";
 import { prepare } from "./prepare.js";
 import { review } from "./review.js";
+import { Turns } from "./turns.js";
 
 const reader = { get: async () => undefined } as unknown as Reader;
 const discovery = {
@@ -52,11 +53,11 @@ async function admitted(object: any, bindings: KubeObject[], request: object = {
     apiVersion: "admission.k8s.io/v1",
     request: { uid: "1", namespace: "shop", object, ...request },
   };
-  const { response }: any = await review(
-    body,
-    { of: () => prepared, settle: async () => {} },
-    createLogger("silent"),
-  );
+  const { response }: any = await review(body, 1, {
+    bindings: { of: () => prepared, settle: async () => {} },
+    turns: new Turns(),
+    log: createLogger("silent"),
+  });
   expect(response).toMatchObject({ uid: "1", allowed: true });
   const result = structuredClone(object);
   const patch = response.patch ? JSON.parse(Buffer.from(response.patch, "base64").toString()) : [];

@@ -11,10 +11,16 @@ import {
 } from "@svcbind/kube";
 import { admit, type Admission } from "./admit.js";
 import type { PreparedBindings } from "./prepared-bindings.js";
+import type { Turns } from "./turns.js";
 
 const REVIEW = { apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview" };
 
-type Bindings = Pick<PreparedBindings, "of" | "settle">;
+/** What reviews share. */
+export interface ReviewContext {
+  bindings: Pick<PreparedBindings, "of" | "settle">;
+  turns: Turns;
+  log: Logger;
+}
 
 /** An object that is being created need not have its namespace yet. */
 function workloadIn(request: unknown, field: "object" | "oldObject"): KubeObject | undefined {
@@ -26,7 +32,7 @@ function workloadIn(request: unknown, field: "object" | "oldObject"): KubeObject
   } as KubeObject;
 }
 
-async function decide(request: unknown, bindings: Bindings): Promise<Admission> {
+async function decide(request: unknown, bytes: number, { bindings, turns }: ReviewContext): Promise<Admission> {
   const workload = workloadIn(request, "object");
   // The core's own updates pass untouched, because it may be removing a binding whose deletion we have not seen yet.
   const isFromCore =
@@ -34,7 +40,7 @@ async function decide(request: unknown, bindings: Bindings): Promise<Admission> 
   if (!workload || isFromCore || textAt(request, "subResource")) return { patch: [] };
   const stored = workloadIn(request, "oldObject");
   if (!stored) await bindings.settle(workload);
-  return admit(workload, stored, bindings.of(workload));
+  return turns.take(workload.metadata.namespace ?? "", bytes, () => admit(workload, stored, bindings.of(workload)));
 }
 
 function answer(uid: string, patch: PatchOperation[]): object {
@@ -45,13 +51,14 @@ function answer(uid: string, patch: PatchOperation[]): object {
   return { ...REVIEW, response: { uid, allowed: true, ...mutation } };
 }
 
-/** Answers an AdmissionReview, and always allows. Undefined if the body is something else. */
-export async function review(body: unknown, bindings: Bindings, log: Logger): Promise<object | undefined> {
+/** Answers an AdmissionReview that was `bytes` long, and always allows. Undefined if the body is something else. */
+export async function review(body: unknown, bytes: number, context: ReviewContext): Promise<object | undefined> {
+  const { log } = context;
   const request = fieldAt(body, "request");
   const uid = textAt(request, "uid");
   if (!uid || textAt(body, "apiVersion") !== REVIEW.apiVersion) return undefined;
 
-  const { patch, whyUnchanged } = await decide(request, bindings).catch((error: unknown): Admission => ({
+  const { patch, whyUnchanged } = await decide(request, bytes, context).catch((error: unknown): Admission => ({
     patch: [],
     whyUnchanged: messageOf(error),
   }));

@@ -15,7 +15,7 @@ const REQUEST_TIMEOUT_MS = 30_000;
 const LAST_REQUESTS_MS = 3000;
 
 /** Gives the answer to an AdmissionReview, or undefined for anything else. */
-export type Reviewer = (review: unknown) => Promise<object | undefined>;
+export type Reviewer = (review: unknown, bytes: number) => Promise<object | undefined>;
 
 /** The HTTPS side of the webhook. */
 export class AdmissionServer {
@@ -72,18 +72,18 @@ export class AdmissionServer {
       else if (!response.headersSent) refuse(response, 413, tooLarge);
     });
     request.on("end", () => {
-      if (size <= MAX_REQUEST_BYTES) void this.#answer(Buffer.concat(chunks).toString(), response);
+      if (size <= MAX_REQUEST_BYTES) void this.#answer(Buffer.concat(chunks), response);
     });
   }
 
-  async #answer(body: string, response: ServerResponse): Promise<void> {
+  async #answer(body: Buffer, response: ServerResponse): Promise<void> {
     let review: unknown;
     try {
-      review = parseJson(body);
+      review = parseJson(body.toString());
     } catch {
       return refuse(response, 400, "the body is not JSON");
     }
-    const answer = await this.review(review);
+    const answer = await this.review(review, body.length);
     if (!answer) return refuse(response, 400, "the body is not an admission.k8s.io/v1 AdmissionReview");
     response.setHeader("content-type", "application/json");
     if (this.#isDraining) response.setHeader("connection", "close");
