@@ -2,6 +2,7 @@ import { didYouMean } from "@svcbind/hints";
 import { addRunFlags, runWithFlags, type Controller } from "@svcbind/kube";
 import { Command } from "commander";
 import { ALL, COMPONENTS, mapperComponent, MAPPERS } from "./catalog.js";
+import { keepHeapSmall } from "./heap.js";
 import type { RunOptions } from "./run-options.js";
 import { addMapperFlag, loadVendorMappers } from "./vendor-mappers.js";
 import { addWebhookFlags } from "./webhook-flags.js";
@@ -13,8 +14,9 @@ Examples:
   svcbind run --mapper @example/jdbc-mapper
   svcbind run core --leader-elect --health-probe-bind-address :8081 --metrics-bind-address :8080`;
 
-async function select(names: string[], options: RunOptions, command: Command): Promise<Controller[]> {
-  const vendors = await loadVendorMappers(options.mapper);
+async function select(names: string[], flags: RunOptions, command: Command): Promise<Controller[]> {
+  const vendors = await loadVendorMappers(flags.mapper);
+  const options = { ...flags, mappers: vendors };
   const choices = [...Object.keys(COMPONENTS), "all"].join(", ");
   if (names.length + vendors.length === 0) command.error(`error: name the controllers to run: ${choices}`);
 
@@ -46,6 +48,7 @@ export function runCommand(env: NodeJS.ProcessEnv): Command {
   );
   addWebhookFlags(addMapperFlag(command));
   return command.action(async (names: string[], options: RunOptions) => {
+    keepHeapSmall();
     await runWithFlags(await select(names, options, command), options, env);
   });
 }

@@ -1,7 +1,7 @@
 export { Client, type ListOptions, type Location, type PatchOperation } from "./api/client.js";
 export { Connection } from "./api/connection.js";
 export { Discovery, type DiscoveredResource } from "./api/discovery.js";
-export { parseJson, stringifyJson } from "./api/json.js";
+export { assertUncut, parseJson, stringifyJson } from "./api/json.js";
 export type { ClusterOptions } from "./api/kubeconfig.js";
 export { groupResource, resourcePath, type Resource } from "./api/resource.js";
 export { EVENTS_RULE, READ, ruleOn } from "./api/rules.js";
@@ -13,6 +13,7 @@ export { Buckets, SelectorIndex } from "./cache/label-index.js";
 export { TrackingReader } from "./cache/tracking-reader.js";
 export * from "./conditions.js";
 export * from "./errors.js";
+export * from "./freshness.js";
 export { createLogger, type Logger, type LogLevel } from "./log.js";
 export { MemoryReader } from "./memory-reader.js";
 export * from "./names.js";

@@ -20,7 +20,12 @@ export const WORKLOAD_NOT_FOUND: Outcome = {
   problem: { reason: "WorkloadNotFound", message: "it does not exist; create it, or correct the binding" },
 };
 
-const failed = (type: string, { reason, message }: Problem): Finding => ({ type, status: "False", reason, message });
+const failed = (type: string, { reason, message }: Problem): Finding => ({
+  type,
+  status: "False",
+  reason,
+  message,
+});
 const holds = (type: string, reason: string, message: string): Finding => ({
   type,
   status: "True",

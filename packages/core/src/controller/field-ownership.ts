@@ -57,7 +57,9 @@ export function ownsTooMuch({ metadata: { managedFields = [] } }: KubeObject): b
  */
 export function ownershipPatch(workload: KubeObject): PatchOperation[] {
   if (!ownsTooMuch(workload)) return [];
-  const applied = (workload.metadata.managedFields ?? []).flatMap(({ operation, fieldsV1 }) => (operation === "Apply" ? [fieldsV1] : []));
+  const applied = (workload.metadata.managedFields ?? []).flatMap(({ operation, fieldsV1 }) =>
+    operation === "Apply" ? [fieldsV1] : [],
+  );
   return (workload.metadata.managedFields ?? [])
     .flatMap((entry, index): PatchOperation[] => {
       if (!isOurs(entry)) return [];

@@ -29,7 +29,11 @@ export function patchWorkload(
  * Gives up the fields that would conflict with the owner's server-side apply, and gives the workload as it then is.
  * `answer` is the server's own copy of the workload, since a cache holds no field sets.
  */
-export async function trimOwnership(client: Client, resource: Resource, answer: KubeObject): Promise<KubeObject> {
+export async function trimOwnership(
+  client: Client,
+  resource: Resource,
+  answer: KubeObject,
+): Promise<KubeObject> {
   const patch = ownershipPatch(answer);
   return patch.length > 0 ? patchWorkload(client, resource, answer, patch) : answer;
 }

@@ -48,13 +48,7 @@ async function unbind(
     const patch = jsonPatch(workload, unproject(workload, mapping));
     if (patch.length === 0) break;
     try {
-      const answer = await patchWorkload(
-        client,
-        resource,
-        workload,
-        patch,
-        { dryRun },
-      );
+      const answer = await patchWorkload(client, resource, workload, patch, { dryRun });
       if (readRecord(answer, mapping))
         throw new NotReady("ProjectionContested", "an admission webhook binds it again");
       if (!dryRun) await trimOwnership(client, resource, answer);

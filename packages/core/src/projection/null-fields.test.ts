@@ -35,15 +35,22 @@ test.each([
 
 test("the annotations that the core writes are told from those that users write", async () => {
   const { workload } = await plan(deployment(), [binding("db", { type: "a", provider: "b" })]);
-  const written = Object.keys({ ...workload.metadata.annotations, ...workload.spec.template.metadata.annotations });
+  const written = Object.keys({
+    ...workload.metadata.annotations,
+    ...workload.spec.template.metadata.annotations,
+  });
   expect(written.filter(isWrittenBySvcbind)).toHaveLength(4);
   expect(USER_ANNOTATIONS.filter(({ key }) => isWrittenBySvcbind(key))).toEqual([]);
 });
 
 const applied = (containers: object, operation = "Apply") => ({
-  managedFields: [{ operation, fieldsV1: { "f:spec": { "f:template": { "f:spec": { "f:containers": containers } } } } }],
+  managedFields: [
+    { operation, fieldsV1: { "f:spec": { "f:template": { "f:spec": { "f:containers": containers } } } } },
+  ],
 });
-const lastApplied = { annotations: { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(deployment()) } };
+const lastApplied = {
+  annotations: { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(deployment()) },
+};
 
 test.each([
   ["example.com/v1", applied({}), [`${POD}.containers`]],

@@ -1,4 +1,11 @@
-import { fieldAt, formatFieldPath, isRecord, splitApiVersion, type KubeObject, type TypeRef } from "@svcbind/kube";
+import {
+  fieldAt,
+  formatFieldPath,
+  isRecord,
+  splitApiVersion,
+  type KubeObject,
+  type TypeRef,
+} from "@svcbind/kube";
 import type { Mapping } from "../mapping/mapping.js";
 import { findContainers } from "./containers.js";
 import { valueAt, type Location } from "./draft.js";
@@ -32,7 +39,10 @@ export function replacedLists(workload: KubeObject, mapping: Mapping): string[] 
   if (!isCustomKind(workload)) return [];
   // A client-side apply of a custom resource is a merge patch, which merges no list.
   const manifest = lastAppliedManifest(workload);
-  const lists = [mapping.volumes, ...findContainers(workload, mapping).map(({ volumeMounts }) => volumeMounts)]
+  const lists = [
+    mapping.volumes,
+    ...findContainers(workload, mapping).map(({ volumeMounts }) => volumeMounts),
+  ]
     .map(firstList)
     .filter((list) => valueAt(manifest, list) !== undefined || isOwnedWhole(workload, list));
   return [...new Set(lists.map(formatFieldPath))];

@@ -1,4 +1,3 @@
-import "reflect-metadata";
 import { KeyObject, randomUUID, webcrypto } from "node:crypto";
 import { isIP } from "node:net";
 
@@ -25,6 +24,7 @@ function generateKeys(): Promise<webcrypto.CryptoKeyPair> {
 /** A serving certificate from an authority of its own, whose key is dropped so that it signs nothing else. */
 export async function issueCertificate(host: string, now: number): Promise<Issued> {
   // Needed once in months, so most processes never load it.
+  await import("reflect-metadata");
   const x509 = await import("@peculiar/x509");
   const [authorityKeys, keys] = await Promise.all([generateKeys(), generateKeys()]);
   const terms = {

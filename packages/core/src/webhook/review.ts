@@ -32,7 +32,11 @@ function workloadIn(request: unknown, field: "object" | "oldObject"): KubeObject
   } as KubeObject;
 }
 
-async function decide(request: unknown, bytes: number, { bindings, turns }: ReviewContext): Promise<Admission> {
+async function decide(
+  request: unknown,
+  bytes: number,
+  { bindings, turns }: ReviewContext,
+): Promise<Admission> {
   const workload = workloadIn(request, "object");
   // The core's own updates pass untouched, because it may be removing a binding whose deletion we have not seen yet.
   const isFromCore =
@@ -40,7 +44,9 @@ async function decide(request: unknown, bytes: number, { bindings, turns }: Revi
   if (!workload || isFromCore || textAt(request, "subResource")) return { patch: [] };
   const stored = workloadIn(request, "oldObject");
   if (!stored) await bindings.settle(workload);
-  return turns.take(workload.metadata.namespace ?? "", bytes, () => admit(workload, stored, bindings.of(workload)));
+  return turns.take(workload.metadata.namespace ?? "", bytes, () =>
+    admit(workload, stored, bindings.of(workload)),
+  );
 }
 
 function answer(uid: string, patch: PatchOperation[]): object {
@@ -52,16 +58,22 @@ function answer(uid: string, patch: PatchOperation[]): object {
 }
 
 /** Answers an AdmissionReview that was `bytes` long, and always allows. Undefined if the body is something else. */
-export async function review(body: unknown, bytes: number, context: ReviewContext): Promise<object | undefined> {
+export async function review(
+  body: unknown,
+  bytes: number,
+  context: ReviewContext,
+): Promise<object | undefined> {
   const { log } = context;
   const request = fieldAt(body, "request");
   const uid = textAt(request, "uid");
   if (!uid || textAt(body, "apiVersion") !== REVIEW.apiVersion) return undefined;
 
-  const { patch, whyUnchanged } = await decide(request, bytes, context).catch((error: unknown): Admission => ({
-    patch: [],
-    whyUnchanged: messageOf(error),
-  }));
+  const { patch, whyUnchanged } = await decide(request, bytes, context).catch(
+    (error: unknown): Admission => ({
+      patch: [],
+      whyUnchanged: messageOf(error),
+    }),
+  );
   const subject = {
     kind: textAt(request, "kind", "kind"),
     namespace: textAt(request, "namespace"),

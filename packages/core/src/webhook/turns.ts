@@ -20,7 +20,9 @@ export class Turns {
     const isIdle = this.#lanes.size === 0;
     const lane = this.#lanes.get(namespace) ?? { waiting: [], bytes: 0 };
     if (lane.bytes + bytes > MAX_WAITING_BYTES)
-      throw new Error(`its namespace has over ${MAX_WAITING_BYTES} bytes of workloads waiting for the webhook`);
+      throw new Error(
+        `its namespace has over ${MAX_WAITING_BYTES} bytes of workloads waiting for the webhook`,
+      );
     lane.bytes += bytes;
     this.#lanes.set(namespace, lane);
     await new Promise<void>((resolve) => {

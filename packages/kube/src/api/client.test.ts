@@ -155,14 +155,12 @@ test("an exec plugin runs once for concurrent requests, and again after a 401", 
   const { client, next } = await scriptedServer({
     exec: { command: process.execPath, args: ["-e", script] },
   });
-  const answers = Promise.allSettled([client.get(secrets, db), client.get(secrets, db)]);
+  const answers = Promise.all([client.get(secrets, db), client.get(secrets, db)]);
   const calls = [await next(), await next()];
   for (const call of calls) call.fail(401);
+  calls.push(await next(), await next());
+  for (const call of calls.slice(2)) call.reply({});
   await answers;
-  const later = client.get(secrets, db);
-  calls.push(await next());
-  calls[2]!.reply({});
-  await later;
 
   const [first, second, third] = calls.map(({ request }) => request.headers.authorization);
   expect(first).toMatch(/^Bearer \d+$/);
@@ -192,17 +190,17 @@ test("discovery goes on when one API is down", async () => {
   });
 });
 
-test("a watch that overruns ends the requests under way, and a slow request ends no other", async () => {
+test("neither a slow request nor a watch that overruns ends a write that is under way", async () => {
   const { client, next } = await scriptedServer();
   const write = client.request("POST", "/write", { silenceMs: 3_600_000 }).catch((error) => error);
-  const { request } = await next();
+  const call = await next();
 
   await expect(client.request("GET", "/slow", { silenceMs: 50 })).rejects.toThrow(ConnectionError);
-  expect(request.socket.destroyed).toBe(false);
   await expect(client.watch(secrets, { resourceVersion: "1", seconds: -3 }, () => {})).rejects.toThrow(
     ConnectionError,
   );
-  expect(await write).toBeInstanceOf(ConnectionError);
+  call.reply({ landed: true });
+  expect(await write).toEqual({ landed: true });
 });
 
 test("a handshake that hangs is given up long before a slow answer would be", async () => {

@@ -1,23 +1,10 @@
-import type { IncomingMessage } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
-import { hasStatus } from "../errors.js";
-import { FIELD_MANAGER } from "../names.js";
+import { ApiError, hasStatus } from "../errors.js";
 import type { KubeObject } from "../objects.js";
 import type { Connection } from "./connection.js";
-import { stringifyJson } from "./json.js";
+import type { Answer, Exchange } from "./exchange.js";
+import { exchangeOf, untilAccepted, type RequestOptions } from "./requests.js";
 import { resourcePath, type Resource } from "./resource.js";
-import { decode, onText, readFailure, readText, statusError, type Meter } from "./responses.js";
-
-export interface RequestOptions {
-  query?: Record<string, string | undefined>;
-  body?: unknown;
-  contentType?: string;
-  accept?: string;
-  silenceMs?: number;
-  isHeartbeat?: boolean;
-  meter?: Meter | undefined;
-  signal?: AbortSignal | undefined;
-}
+import { decode, onText, readText, statusError, type Meter } from "./responses.js";
 
 export interface Location {
   namespace?: string | undefined;
@@ -38,6 +25,13 @@ export interface WatchOptions extends Omit<ListOptions, "metadataOnly" | "meter"
   resourceVersion: string;
   /** How long the server keeps the watch open. */
   seconds: number;
+  /** The same, where pings show that the connection is alive. */
+  secondsIfPinged?: number;
+}
+
+interface List {
+  items: KubeObject[] | null;
+  metadata: { resourceVersion: string; continue?: string };
 }
 
 export interface Page {
@@ -53,12 +47,10 @@ export interface WatchEvent {
 export type PatchOperation = { op: string; path: string; value?: unknown };
 
 const PAGE_SIZE = 250;
+// One object may be 1.5 MiB, so a full page could be more than a controller's whole memory.
+const MAX_PAGE_CHARACTERS = 4 * 2 ** 20;
 const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-// The API server gives a write 34 s, of which an admission webhook may take 30.
-const REQUEST_SILENCE_MS = 35_000;
 const WATCH_OVERRUN_SECONDS = 5;
-const THROTTLED_RETRIES = 5;
-const MAX_RETRY_AFTER_SECONDS = 60;
 
 /** The Kubernetes API as raw JSON. A failure is an ApiError or a ConnectionError. */
 export class Client {
@@ -69,7 +61,12 @@ export class Client {
   ) {}
 
   async request<T = unknown>(method: string, path: string, options: RequestOptions = {}): Promise<T> {
-    return decode(await readText(await this.#open(method, path, options), options.meter)) as T;
+    const exchange = exchangeOf(method, path, options);
+    const send = (): Promise<Answer> => {
+      if (method !== "GET") this.beforeWrite();
+      return this.connection.send(exchange);
+    };
+    return decode(await readText(await untilAccepted(send, options.signal), options.meter)) as T;
   }
 
   async get(resource: Resource, { namespace, name }: Location): Promise<KubeObject> {
@@ -88,22 +85,22 @@ export class Client {
 
   /** One consistent list, a page at a time. Throws 410 if the server forgets it midway. */
   async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<Page> {
-    type List = { items: KubeObject[] | null; metadata: { resourceVersion: string; continue?: string } };
-    const { namespace, labelSelector, fieldSelector, metadataOnly, meter, signal } = options;
     const type = { apiVersion: resource.apiVersion, kind: resource.kind };
     let token: string | undefined;
-    do {
-      const list: List = await this.request("GET", resourcePath(resource, namespace), {
-        query: { limit: String(PAGE_SIZE), continue: token, labelSelector, fieldSelector },
-        ...(metadataOnly && { accept: METADATA_LIST }),
-        meter,
-        signal,
-      });
-      token = list.metadata.continue;
+    let limit = PAGE_SIZE;
+    for (;;) {
+      const list = await this.#page(resource, options, limit, token);
+      if (!list) {
+        limit = Math.ceil(limit / 8);
+        continue;
+      }
       // Items of built-in kinds come without their type.
       const items = (list.items ?? []).map((item) => Object.assign(item, type));
       yield { items, resourceVersion: list.metadata.resourceVersion };
-    } while (token);
+      token = list.metadata.continue;
+      if (!token) return;
+      limit = Math.min(limit * 2, PAGE_SIZE);
+    }
   }
 
   async list(resource: Resource, options: ListOptions = {}): Promise<KubeObject[]> {
@@ -115,32 +112,31 @@ export class Client {
   /** Resolves when the server ends the watch, and rejects on an error event, a cut or an overrun. */
   async watch(
     resource: Resource,
-    { namespace, labelSelector, fieldSelector, signal, resourceVersion, seconds }: WatchOptions,
+    options: WatchOptions,
     receive: (event: WatchEvent) => void,
   ): Promise<void> {
-    const response = await this.#open("GET", resourcePath(resource, namespace), {
-      query: {
-        watch: "true",
-        allowWatchBookmarks: "true",
-        resourceVersion,
-        timeoutSeconds: String(seconds),
-        labelSelector,
-        fieldSelector,
-      },
-      silenceMs: (seconds + WATCH_OVERRUN_SECONDS) * 1000,
-      isHeartbeat: true,
-      signal,
-    });
+    const { namespace, labelSelector, fieldSelector, signal, resourceVersion } = options;
+    const lasting = (seconds: number): Exchange =>
+      exchangeOf("GET", resourcePath(resource, namespace), {
+        query: {
+          watch: "true",
+          allowWatchBookmarks: "true",
+          resourceVersion,
+          timeoutSeconds: String(seconds),
+          labelSelector,
+          fieldSelector,
+        },
+        silenceMs: (seconds + WATCH_OVERRUN_SECONDS) * 1000,
+        signal,
+      });
+    const { seconds, secondsIfPinged = seconds } = options;
+    const open = (): Promise<Answer> => this.connection.stream(lasting(seconds), lasting(secondsIfPinged));
     let partial = "";
-    await onText(response, (chunk) => {
+    await onText(await untilAccepted(open, signal), (chunk) => {
       const lines = chunk.split("\n");
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
-      for (const line of lines) {
-        const event = decode(line) as WatchEvent | { type: "ERROR"; object: unknown };
-        if (event.type === "ERROR") throw statusError(event.object, 500);
-        receive(event);
-      }
+      for (const line of lines) receive(decodeEvent(line));
     });
   }
 
@@ -177,35 +173,42 @@ export class Client {
     });
   }
 
-  async #open(method: string, path: string, options: RequestOptions): Promise<IncomingMessage> {
-    const { query, signal, accept = "application/json", contentType = "application/json" } = options;
-    const parameters = new URLSearchParams();
-    if (method !== "GET" && method !== "DELETE") parameters.set("fieldManager", FIELD_MANAGER);
-    for (const [name, value] of Object.entries(query ?? {})) if (value) parameters.set(name, value);
-    const body = options.body === undefined ? undefined : stringifyJson(options.body);
-    const content = body && {
-      "content-type": contentType,
-      "content-length": String(Buffer.byteLength(body)),
+  /** Gives undefined for a page that is too large to parse at once. A caller's own meter replaces that limit. */
+  async #page(
+    resource: Resource,
+    options: ListOptions,
+    limit: number,
+    token: string | undefined,
+  ): Promise<List | undefined> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = options;
+    let size = 0;
+    const isTooLarge = (): boolean => size > MAX_PAGE_CHARACTERS && limit > 1;
+    const meter: Meter = (characters) => {
+      size += characters;
+      if (isTooLarge()) throw new Error("the page is too large");
     };
-
-    for (let retries = 0; ; retries++) {
-      if (method !== "GET") this.beforeWrite();
-      const response = await this.connection.send({
-        method,
-        path: parameters.size > 0 ? `${path}?${parameters.toString()}` : path,
-        headers: { accept, ...content },
-        body,
-        silenceMs: options.silenceMs ?? REQUEST_SILENCE_MS,
-        isHeartbeat: options.isHeartbeat,
+    try {
+      return await this.request("GET", resourcePath(resource, namespace), {
+        query: { limit: String(limit), continue: token, labelSelector, fieldSelector },
+        ...(metadataOnly && { accept: METADATA_LIST }),
+        meter: options.meter ?? meter,
         signal,
       });
-      if ((response.statusCode ?? 0) < 300) return response;
-
-      const failure = await readFailure(response);
-      const retryAfter = response.headers["retry-after"];
-      const mayRetry = failure.status === 429 || (failure.status >= 500 && retryAfter !== undefined);
-      if (!mayRetry || retries === THROTTLED_RETRIES) throw failure;
-      await sleep(Math.min(Number(retryAfter) || 1, MAX_RETRY_AFTER_SECONDS) * 1000, undefined, { signal });
+    } catch (error) {
+      if (isTooLarge()) return undefined;
+      throw error;
     }
   }
+}
+
+function decodeEvent(line: string): WatchEvent {
+  let event: WatchEvent | { type: "ERROR"; object: unknown };
+  try {
+    event = decode(line) as typeof event;
+  } catch {
+    // Not a ConnectionError, after which a watch resumes and would meet the same event again.
+    throw new ApiError(500, "InternalError", "the cluster sent an event that is not JSON");
+  }
+  if (event.type === "ERROR") throw statusError(event.object, 500);
+  return event;
 }

@@ -1,38 +1,27 @@
-import http from "node:http";
-import https from "node:https";
-import { urlToHttpOptions } from "node:url";
+import type { IncomingMessage } from "node:http";
 import { isDeepStrictEqual } from "node:util";
-import type { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { ConnectionError, messageOf } from "../errors.js";
+import { ConnectionError } from "../errors.js";
 import { FIELD_MANAGER } from "../names.js";
-import { loadKubeConfig, type ClusterOptions } from "./kubeconfig.js";
+import { CredentialSource, type Credentials, type Headers } from "./credentials.js";
+import type { Answer, Exchange } from "./exchange.js";
+import { Http1Pool } from "./http1-pool.js";
+import { Http2Pool } from "./http2-pool.js";
+import { findAccess, type Access, type ClusterOptions } from "./kubeconfig.js";
 
-export interface Exchange {
-  method: string;
-  path: string;
-  headers: Record<string, string>;
-  body?: string | undefined;
-  /** The request fails after this long without a byte. */
-  silenceMs: number;
-  /** Its silence cannot be a slow answer, so it shows that the path to the server has failed. */
-  isHeartbeat?: boolean | undefined;
-  signal?: AbortSignal | undefined;
+/** The connections that were made with one set of certificates. */
+interface Pools {
+  tls: Credentials["tls"];
+  http1: Http1Pool;
+  /** A forward proxy and a server without TLS get HTTP/1.1 alone. */
+  http2: Http2Pool | undefined;
 }
 
-interface Credentials {
-  agent: http.Agent;
-  headers: http.OutgoingHttpHeaders;
-  auth: string | null | undefined;
-  identity: unknown[];
+interface Route extends Pools {
+  headers: Headers;
 }
 
-// Asking the library reads files and may run a plugin, which is too much for every request.
+// Asking for credentials reads files, which is too much for every request.
 const CREDENTIALS_TTL_MS = 10_000;
-// As in client-go, whose TLS handshake may take this long.
-const CONNECT_MS = 10_000;
-
-// An agent serves one server as one user. Its own name for a pool holds the certificates, and is built for each request.
-const ONE_POOL = { keepAlive: true, getName: (): string => "cluster" };
 
 /** Kept-alive connections to one API server, with credentials that follow rotation. */
 export class Connection {
@@ -42,93 +31,91 @@ export class Connection {
   /** Hears of every answer, or of its lack. */
   onAnswer: (method: string, status: number | undefined) => void = () => {};
 
-  readonly #config: KubeConfig;
-  readonly #target: http.RequestOptions;
-  #current: Credentials | undefined;
-  #refreshing: Promise<Credentials> | undefined;
+  readonly #access: Access;
+  readonly #basePath: string;
+  readonly #credentials: CredentialSource;
+  #route: Route | undefined;
+  #refreshing: Promise<Route> | undefined;
   #expiresAt = 0;
 
   constructor(options: ClusterOptions) {
-    this.#config = loadKubeConfig(options);
-    this.server = this.#config.getCurrentCluster()?.server ?? "";
-    this.namespace = this.#config.getContextObject(this.#config.currentContext)?.namespace ?? "default";
-    // As in kubectl, a bare host:port means HTTPS.
-    const url = new URL(this.server.includes("://") ? this.server : `https://${this.server}`);
-    const { protocol, hostname, port } = urlToHttpOptions(url);
-    this.#target = { protocol, hostname, port, path: url.pathname.replace(/\/$/, "") };
+    this.#access = findAccess(options);
+    this.server = this.#access.server;
+    this.namespace = this.#access.namespace;
+    this.#basePath = this.#access.url.pathname.replace(/\/$/, "");
+    this.#credentials = new CredentialSource(this.#access);
   }
 
   /** Resolves once the headers have come. The caller must consume the body. */
-  async send(exchange: Exchange): Promise<http.IncomingMessage> {
-    const { method, path, headers, body, silenceMs, isHeartbeat, signal } = exchange;
-    const { agent, auth, headers: authorization } = await this.#credentials();
-    return new Promise((resolve, reject) => {
-      const request = (this.#target.protocol === "http:" ? http : https).request({
-        ...this.#target,
-        path: `${this.#target.path}${path}`,
-        method,
-        headers: { ...authorization, "user-agent": FIELD_MANAGER, ...headers },
-        agent,
-        auth,
-        signal,
-        timeout: silenceMs,
-      });
-      // A request is sent only once it has a connection. One that never comes must not cost a whole answer's time.
-      const connectMs = Math.min(silenceMs, CONNECT_MS);
-      const unconnected = setTimeout(() => {
-        request.destroy(new Error(`no connection in ${Math.round(connectMs / 1000)} s`));
-      }, connectMs);
-      for (const event of ["finish", "response", "close"]) request.on(event, () => clearTimeout(unconnected));
-      request.on("timeout", () => {
-        request.destroy(new Error(`no answer in ${Math.round(silenceMs / 1000)} s`));
-        // Whatever silenced this connection has probably silenced the idle ones too.
-        for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
-        // Requests under way would each wait out their own time, one after another along a chain.
-        if (isHeartbeat) agent.destroy();
-      });
-      request.on("error", (error: NodeJS.ErrnoException) => {
-        if (!signal?.aborted) this.onAnswer(method, undefined);
-        reject(
-          new ConnectionError(`cannot reach the cluster at ${this.server}: ${error.message || error.code}`),
-        );
-      });
-      request.on("response", (response) => {
-        if (response.statusCode === 401) this.#expiresAt = 0;
-        this.onAnswer(method, response.statusCode);
-        resolve(response);
-      });
-      request.end(body);
+  send(exchange: Exchange): Promise<IncomingMessage> {
+    return this.#attempt(exchange, (route) => route.http1.send(...this.#address(exchange, route)));
+  }
+
+  /** Like `send`, for a long and quiet answer. It is sent as `pinged` on a connection that pings prove alive. */
+  stream(unpinged: Exchange, pinged: Exchange): Promise<Answer> {
+    return this.#attempt(unpinged, async (route) => {
+      const sendPinged = await route.http2?.reserve();
+      return (
+        sendPinged?.(...this.#address(pinged, route)) ?? route.http1.send(...this.#address(unpinged, route))
+      );
     });
   }
 
   close(): void {
-    this.#current?.agent.destroy();
+    this.#route?.http1.close();
+    this.#route?.http2?.close();
   }
 
-  async #credentials(): Promise<Credentials> {
-    if (this.#current && performance.now() < this.#expiresAt) return this.#current;
-    this.#refreshing ??= this.#refresh().finally(() => (this.#refreshing = undefined));
-    return this.#refreshing;
+  #address(exchange: Exchange, route: Route): [Exchange, Headers] {
+    return [
+      { ...exchange, path: this.#basePath + exchange.path },
+      { ...route.headers, "user-agent": FIELD_MANAGER, ...exchange.headers },
+    ];
   }
 
-  async #refresh(): Promise<Credentials> {
-    const options: https.RequestOptions = {};
+  async #attempt<Result extends Answer>(
+    { method, signal }: Exchange,
+    send: (route: Route) => Promise<Result>,
+  ): Promise<Result> {
+    const route = await this.#currentRoute();
+    let answer: Result;
     try {
-      await this.#config.applyToHTTPSOptions(options);
+      answer = await send(route);
     } catch (error) {
-      // A parser's message would quote the plugin's output, token included.
-      const cause = error instanceof SyntaxError ? "the exec plugin did not print JSON" : messageOf(error);
-      throw new ConnectionError(`cannot get credentials for ${this.server}: ${cause.trim()}`);
+      if (!signal?.aborted) this.onAnswer(method, undefined);
+      const { message, code } = error as NodeJS.ErrnoException;
+      throw new ConnectionError(`cannot reach the cluster at ${this.server}: ${message || code}`);
     }
-    // The library makes an agent for every call. Keep one for as long as the certificates stay the same.
-    const identity = [options.ca, options.cert, options.key];
-    const agent =
-      this.#current && isDeepStrictEqual(identity, this.#current.identity)
-        ? this.#current.agent
-        : Object.assign(options.agent as http.Agent, ONE_POOL);
-    const headers = (options.headers ?? {}) as http.OutgoingHttpHeaders;
-    this.#current = { agent, headers, auth: options.auth, identity };
+    if (answer.statusCode === 401 && route.headers.authorization === this.#route?.headers.authorization) {
+      this.#credentials.forget();
+      this.#expiresAt = 0;
+    }
+    this.onAnswer(method, answer.statusCode);
+    return answer;
+  }
+
+  async #currentRoute(): Promise<Route> {
+    if (this.#route && performance.now() < this.#expiresAt) return this.#route;
+    return (this.#refreshing ??= this.#refresh().finally(() => (this.#refreshing = undefined)));
+  }
+
+  async #refresh(): Promise<Route> {
+    const credentials = await this.#credentials.read();
+    const kept = isDeepStrictEqual(credentials.tls, this.#route?.tls) ? this.#route : undefined;
+    if (!kept) {
+      // Watches resume with the new certificates. Requests under way end as they began.
+      this.#route?.http2?.close();
+      this.#route?.http1.dropIdle();
+    }
+    this.#route = { ...(kept ?? this.#openPools(credentials)), headers: credentials.headers };
     this.#expiresAt = performance.now() + CREDENTIALS_TTL_MS;
-    return this.#current;
+    return this.#route;
+  }
+
+  #openPools({ tls, agent }: Credentials): Pools {
+    const { url, isProxied } = this.#access;
+    const http1 = new Http1Pool(url, agent);
+    const isDirect = url.protocol === "https:" && !isProxied;
+    return { tls, http1, http2: isDirect ? new Http2Pool(url, tls, () => http1.dropIdle()) : undefined };
   }
 }

@@ -1,5 +1,6 @@
 import { ApiError, hasStatus, NotReady } from "../errors.js";
 import { splitApiVersion, type TypeRef } from "../objects.js";
+import { AwaitedKinds } from "./awaited-kinds.js";
 import type { Client } from "./client.js";
 import { apiVersionPath, groupResource, type Resource } from "./resource.js";
 
@@ -29,6 +30,7 @@ interface GroupList {
 /** Asks for one API version at a time, so that an aggregated API that is down affects only its own kinds. */
 export class Discovery {
   readonly #known = new Map<string, DiscoveredResource>();
+  readonly #awaited = new AwaitedKinds(this);
 
   constructor(private readonly client: Client) {}
 
@@ -47,7 +49,19 @@ export class Discovery {
       [resource.singular, resource.plural].includes(kind.toLowerCase()),
     );
     const fix = similar ? `did you mean ${similar.kind}?` : "check apiVersion and kind, or install its CRD";
-    throw new NotReady("KindNotFound", `the cluster has no kind ${kind} in ${apiVersion}; ${fix}`);
+    throw new NotReady("KindNotFound", { cause: `the cluster has no kind ${kind} in ${apiVersion}`, fix });
+  }
+
+  /** Resolves once an absent kind has been installed, or the signal aborts. */
+  untilServed(type: TypeRef, signal: AbortSignal): Promise<void> {
+    return this.#awaited.untilServed(type, signal);
+  }
+
+  /** Every API version of the cluster. In each group, the preferred one comes first. */
+  async apiVersions(): Promise<string[]> {
+    const { groups } = await this.client.request<GroupList>("GET", "/apis");
+    const named = groups.flatMap((group) => [group.preferredVersion, ...group.versions]);
+    return [...new Set(["v1", ...named.map(({ groupVersion }) => groupVersion)])];
   }
 
   forget({ apiVersion, kind }: TypeRef): void {
@@ -75,11 +89,9 @@ export class Discovery {
   async all(
     wantsGroup: (group: string) => boolean = () => true,
   ): Promise<{ resources: DiscoveredResource[]; unavailable: string[] }> {
-    const { groups } = await this.client.request<GroupList>("GET", "/apis");
-    const named = groups.flatMap((group) => [group.preferredVersion, ...group.versions]);
     const resources = new Map<string, DiscoveredResource>();
     const unavailable: string[] = [];
-    for (const apiVersion of new Set(["v1", ...named.map(({ groupVersion }) => groupVersion)])) {
+    for (const apiVersion of await this.apiVersions()) {
       const { group } = splitApiVersion(apiVersion);
       if (!wantsGroup(group)) continue;
       try {

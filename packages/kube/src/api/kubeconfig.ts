@@ -3,62 +3,116 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 // The package's index would also load every generated client, which triples the memory of a controller.
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { messageOf, StartupError } from "../errors.js";
+import type { Cluster, User } from "@kubernetes/client-node/dist/config_types.js";
+import { StartupError } from "../errors.js";
+import { readKubeconfigFile, type ClusterEntry, type UserEntry } from "./kubeconfig-file.js";
+import { proxyFromEnvironment } from "./proxy-variables.js";
 
 export interface ClusterOptions {
   kubeconfig?: string | undefined;
   context?: string | undefined;
-  /** Where `KUBECONFIG` and the signs of running in a Pod are looked up. */
+  /** Where `KUBECONFIG`, the proxy variables and the signs of running in a Pod are looked up. */
   env?: NodeJS.ProcessEnv;
 }
 
-function loadFile(file: string): KubeConfig {
-  const config = new KubeConfig();
-  try {
-    config.loadFromFile(file);
-  } catch (error) {
-    // A YAML error goes on to quote the file, credentials included.
-    throw new StartupError(`cannot read the kubeconfig ${file}: ${messageOf(error).split("\n")[0]}`);
-  }
-  return config;
+/** One cluster and one user. */
+export interface Access {
+  /** The address as it was written. */
+  server: string;
+  url: URL;
+  namespace: string;
+  isProxied: boolean;
+  /** Supplies certificates, the way through a proxy, and the credentials that it understands. */
+  library: KubeConfig;
+  /** The kubeconfig's own entries, for the fields that the library lacks. A Pod has none. */
+  entries?: { cluster: ClusterEntry; user: UserEntry | undefined };
 }
 
-// As in kubectl, the first file to set something wins. The library's own merge throws on a repeated name.
-function merge(configs: KubeConfig[]): KubeConfig {
-  const merged = new KubeConfig();
-  merged.loadFromOptions({
-    clusters: configs.flatMap((config) => config.clusters),
-    users: configs.flatMap((config) => config.users),
-    contexts: configs.flatMap((config) => config.contexts),
-    currentContext: configs.find((config) => config.currentContext)?.currentContext,
-  });
-  return merged;
+interface Choice extends Pick<Access, "entries"> {
+  cluster: Cluster;
+  user: User;
+  namespace: string | undefined;
+}
+
+function fromPod(): Choice {
+  const config = new KubeConfig();
+  config.loadFromCluster();
+  return { cluster: config.clusters[0]!, user: config.users[0]!, namespace: config.contexts[0]?.namespace };
+}
+
+// As in kubectl, the first file to set something wins.
+function fromFiles(paths: string[], wanted: string | undefined): Choice {
+  const files = paths.map(readKubeconfigFile);
+  const contexts = files.flatMap((file) => file.contexts);
+  const name = wanted ?? files.find((file) => file["current-context"])?.["current-context"];
+  const context = contexts.find((each) => name && each.name === name)?.context;
+  const cluster = files
+    .flatMap((file) => file.clusters)
+    .find((each) => each.name === context?.cluster)?.cluster;
+  if (!context || !cluster?.server) {
+    const lack = name ? `cluster for the context "${name}"` : "current context";
+    const known = contexts.map((each) => each.name).join(", ") || "none";
+    throw new StartupError(`no cluster: the kubeconfig has no ${lack}; pass --context (it has: ${known})`);
+  }
+  // kubectl sends no credentials in the clear. We do where the file waives TLS in so many words.
+  const isInTheClear = cluster.server.startsWith("http:") && !cluster["insecure-skip-tls-verify"];
+  const named = files.flatMap((file) => file.users).find((each) => each.name === context.user)?.user;
+  const user = named && isInTheClear ? impersonationOf(named) : (named ?? undefined);
+  return {
+    cluster: {
+      name: "cluster",
+      server: cluster.server.replace(/\/$/, ""),
+      caFile: cluster["certificate-authority"],
+      caData: cluster["certificate-authority-data"],
+      skipTLSVerify: cluster["insecure-skip-tls-verify"] === true,
+      tlsServerName: cluster["tls-server-name"],
+      proxyUrl: cluster["proxy-url"],
+    } as Cluster,
+    user: {
+      name: "user",
+      certFile: user?.["client-certificate"],
+      certData: user?.["client-certificate-data"],
+      keyFile: user?.["client-key"],
+      keyData: user?.["client-key-data"],
+      token: user?.token,
+      username: user?.username,
+      password: user?.password,
+      authProvider: user?.["auth-provider"],
+    } as User,
+    namespace: context.namespace,
+    entries: { cluster, user },
+  };
+}
+
+function impersonationOf(user: UserEntry): UserEntry {
+  return Object.fromEntries(Object.entries(user).filter(([field]) => /^as\b/.test(field))) as UserEntry;
+}
+
+function choose({ kubeconfig, context, env = {} }: ClusterOptions): Choice {
+  if (kubeconfig !== undefined) return fromFiles([kubeconfig], context);
+  const candidates = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(homedir(), ".kube", "config")];
+  const paths = candidates.filter((path) => statSync(path, { throwIfNoEntry: false })?.size);
+  if (paths.length > 0) return fromFiles(paths, context);
+  if (env.KUBERNETES_SERVICE_HOST && context === undefined) return fromPod();
+  throw new StartupError(
+    `no cluster: there is no kubeconfig at ${candidates.join(" or ")}; set KUBECONFIG or pass --kubeconfig`,
+  );
 }
 
 /** Finds the cluster as kubectl does: the flag, `KUBECONFIG`, `~/.kube/config`, then the Pod's own account. */
-export function loadKubeConfig({ kubeconfig, context, env = {} }: ClusterOptions): KubeConfig {
-  const candidates = env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [join(homedir(), ".kube", "config")];
-  const files =
-    kubeconfig === undefined
-      ? candidates.filter((file) => statSync(file, { throwIfNoEntry: false })?.size)
-      : [kubeconfig];
-  const config = merge(files.map(loadFile));
-
-  if (files.length === 0) {
-    if (!env.KUBERNETES_SERVICE_HOST) {
-      throw new StartupError(
-        `no cluster: there is no kubeconfig at ${candidates.join(" or ")}; set KUBECONFIG or pass --kubeconfig`,
-      );
-    }
-    config.loadFromCluster();
-  }
-  if (context !== undefined) config.setCurrentContext(context);
-  if (!config.getCurrentCluster()) {
-    const wanted = config.currentContext
-      ? `cluster for the context "${config.currentContext}"`
-      : "current context";
-    const known = config.contexts.map(({ name }) => name).join(", ") || "none";
-    throw new StartupError(`no cluster: the kubeconfig has no ${wanted}; pass --context (it has: ${known})`);
-  }
-  return config;
+export function findAccess(options: ClusterOptions): Access {
+  const { cluster, user, namespace = "default", entries } = choose(options);
+  const { server } = cluster;
+  // As in kubectl, a bare host:port means HTTPS.
+  const url = URL.parse(server.includes("://") ? server : `https://${server}`);
+  if (!url) throw new StartupError(`no cluster: the server ${JSON.stringify(server)} is not a URL`);
+  const proxyUrl = cluster.proxyUrl ?? proxyFromEnvironment(url, options.env ?? {});
+  // The library takes an http:// server only together with this flag.
+  const skipTLSVerify = cluster.skipTLSVerify || url.protocol === "http:";
+  const library = new KubeConfig();
+  library.loadFromClusterAndUser(
+    { ...cluster, server: url.href, skipTLSVerify, ...(proxyUrl && { proxyUrl }) },
+    user,
+  );
+  return { server, url, namespace, isProxied: proxyUrl !== undefined, library, ...(entries && { entries }) };
 }

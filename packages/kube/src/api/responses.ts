@@ -1,6 +1,6 @@
-import type { IncomingMessage } from "node:http";
 import { ApiError, ConnectionError, messageOf } from "../errors.js";
 import { fieldAt, textAt } from "../objects.js";
+import type { Answer } from "./exchange.js";
 import { parseJson } from "./json.js";
 
 /** Hears of each piece of an answer, and throws to abandon the rest. */
@@ -22,7 +22,7 @@ export function statusError(status: unknown, fallbackCode: number): ApiError {
   return new ApiError(code, textAt(status, "reason") ?? "Unknown", message);
 }
 
-export function onText(response: IncomingMessage, receive: (chunk: string) => void): Promise<void> {
+export function onText(response: Answer, receive: (chunk: string) => void): Promise<void> {
   return new Promise((resolve, reject) => {
     response.setEncoding("utf8");
     response.on("data", (chunk: string) => {
@@ -34,13 +34,15 @@ export function onText(response: IncomingMessage, receive: (chunk: string) => vo
       }
     });
     response.on("end", resolve);
-    response.on("error", (error) =>
-      reject(new ConnectionError(`the answer was cut off: ${messageOf(error)}`)),
-    );
+    const cutOff = (cause: unknown): void =>
+      reject(new ConnectionError(`the answer was cut off: ${messageOf(cause)}`));
+    response.on("error", cutOff);
+    // An HTTP/2 stream that the server cancels closes with neither of the other events.
+    response.on("close", () => response.readableEnded || cutOff("cancelled"));
   });
 }
 
-export async function readText(response: IncomingMessage, meter?: Meter): Promise<string> {
+export async function readText(response: Answer, meter?: Meter): Promise<string> {
   let body = "";
   await onText(response, (chunk) => {
     meter?.(chunk.length);
@@ -49,7 +51,7 @@ export async function readText(response: IncomingMessage, meter?: Meter): Promis
   return body;
 }
 
-export async function readFailure(response: IncomingMessage): Promise<ApiError> {
+export async function readFailure(response: Answer): Promise<ApiError> {
   const body = await readText(response);
   const isJson = response.headers["content-type"]?.startsWith("application/json");
   return statusError(isJson && body ? decode(body) : undefined, response.statusCode ?? 0);

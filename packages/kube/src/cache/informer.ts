@@ -30,8 +30,12 @@ export interface Api {
 export type InformerState =
   { phase: "loading" } | { phase: "synced"; resource: Resource } | { phase: "blocked"; cause: NotReady };
 
-// A watch is ended by the server after 8 to 16 s. One that overruns is half-open, and is replaced.
-const WATCH_SECONDS = 8;
+// The server ends each watch after a time in these ranges, in seconds. One that overruns is dead, and is replaced.
+// Over HTTP/1.1 that is the only way to notice a half-open connection, so watches are short there.
+const PINGED_WATCH = { least: 480, most: 720 };
+const UNPINGED_WATCH = { least: 20, most: 35 };
+const anyTimeIn = ({ least, most }: typeof PINGED_WATCH): number =>
+  Math.round(least + (most - least) * Math.random());
 const FIRST_RETRY_MS = 100;
 const MAX_RETRY_MS = 8000;
 const FAILURES_BEFORE_UNAVAILABLE = 4;
@@ -101,7 +105,9 @@ export class Informer {
         // These leave our version usable for certain, and a list is the last thing that a busy server needs.
         if (!(error instanceof ConnectionError || hasStatus(error, 429))) resumable = undefined;
         this.#fail(error, ++failures);
-        await pause(backoff(failures, FIRST_RETRY_MS, MAX_RETRY_MS), signal);
+        if (error instanceof NotReady && error.reason === "KindNotFound")
+          await this.api.discovery.untilServed(this.spec.type, signal);
+        else await pause(backoff(failures, FIRST_RETRY_MS, MAX_RETRY_MS), signal);
       }
     }
   }
@@ -152,7 +158,8 @@ export class Informer {
       namespace: this.spec.namespace,
       fieldSelector: this.#fieldSelector,
       resourceVersion: this.#version,
-      seconds: Math.round(WATCH_SECONDS * (1 + Math.random())),
+      seconds: anyTimeIn(UNPINGED_WATCH),
+      secondsIfPinged: anyTimeIn(PINGED_WATCH),
       signal: this.#stop.signal,
     };
     try {

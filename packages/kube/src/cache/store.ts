@@ -159,7 +159,12 @@ export class Store {
     // Field sets are half of a typical object, and only the managers' names are ever needed.
     if (managedFields)
       object.metadata.managedFields = managedFields.map(({ fieldsV1: _, ...manager }) => manager);
-    return this.view?.trim(object) ?? object;
+    try {
+      return this.view?.trim(object) ?? object;
+    } catch {
+      // A view is a vendor's code, and one object that it cannot handle must not stop the watch.
+      return object;
+    }
   }
 
   #isWanted(namespace: string, name: string, labels: Labels): boolean {

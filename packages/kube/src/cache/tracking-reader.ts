@@ -1,3 +1,4 @@
+import { assertUncut } from "../api/json.js";
 import type { Resource } from "../api/resource.js";
 import { ConnectionError, hasStatus, NotReady } from "../errors.js";
 import type { KubeObject, ObjectRef, TypeRef } from "../objects.js";
@@ -36,7 +37,9 @@ export class TrackingReader implements Reader {
 
   async get({ namespace, name, ...type }: ObjectRef): Promise<KubeObject | undefined> {
     const { informer, resource } = await this.#depend(type, namespace, name);
-    return this.#whole(informer, resource, namespace, name);
+    const object = await this.#whole(informer, resource, namespace, name);
+    if (object) assertUncut(object);
+    return object;
   }
 
   async list(
@@ -148,7 +151,7 @@ export class TrackingReader implements Reader {
 
   #withHint(cause: NotReady): NotReady {
     return cause.reason === "Forbidden"
-      ? new NotReady(cause.reason, `${cause.message}; ${this.grantHint}`)
+      ? new NotReady(cause.reason, { cause: cause.message, fix: this.grantHint })
       : cause;
   }
 }

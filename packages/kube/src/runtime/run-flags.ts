@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { createLogger, LOG_LEVELS, type LogLevel } from "../log.js";
-import { keepHeapSmall } from "./heap.js";
 import { DEFAULT_LEASE_SECONDS, DEFAULT_WORKERS, runControllers } from "./manager.js";
 import type { Controller } from "./runtime.js";
 
@@ -80,7 +79,6 @@ export async function runWithFlags(
   flags: RunFlags,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  keepHeapSmall();
   const log = createLogger(flags.logLevel);
   const stopping = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) {

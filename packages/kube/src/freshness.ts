@@ -1,0 +1,62 @@
+import { conditionOf, type Finding } from "./conditions.js";
+import { PREFIX } from "./names.js";
+import { describeRef, fieldAt, textAt, type KubeObject, type ObjectRef } from "./objects.js";
+
+/** The condition that is False while the credentials in use may be stale. */
+export const UP_TO_DATE = "UpToDate";
+
+/** With the value "true", it holds a mapper's output as it is. */
+export const PAUSED_ANNOTATION = `${PREFIX}/paused`;
+
+export const STALE_STATES = ["LinkBroken", "Paused", "Revoked"] as const;
+
+/** The link that keeps a chain from following its source. It has a namespace only if that is another one. */
+export interface StaleLink extends ObjectRef {
+  /** The reason of the UpToDate condition downstream. */
+  state: (typeof STALE_STATES)[number];
+  /** The reason of the link's own Ready condition, or `Paused`. */
+  reason: string;
+}
+
+/** The first link that is broken or paused, among a mapper and all that is upstream of it, by its status. */
+export function staleLinkOf(mapper: KubeObject): StaleLink | undefined {
+  const stated = fieldAt(mapper, "status", "staleLink");
+  const [apiVersion, kind, name, namespace, reason] = [
+    "apiVersion",
+    "kind",
+    "name",
+    "namespace",
+    "reason",
+  ].map((field) => textAt(stated, field));
+  const stateOf = (text: unknown): StaleLink["state"] | undefined =>
+    STALE_STATES.find((each) => each === text);
+  const state = stateOf(fieldAt(stated, "state"));
+  if (apiVersion && kind && name && state && reason)
+    return { apiVersion, kind, name, ...(namespace && { namespace }), state, reason };
+
+  // A mapper that was built on an older SDK, or that is stored under an older CRD, has only its conditions.
+  const ready = conditionOf(mapper);
+  const upToDate = conditionOf(mapper, UP_TO_DATE);
+  const failed = [ready, upToDate].find((condition) => condition?.status === "False");
+  if (!failed) return undefined;
+  return {
+    apiVersion: mapper.apiVersion,
+    kind: mapper.kind,
+    name: mapper.metadata.name,
+    state: stateOf(upToDate?.reason) ?? "LinkBroken",
+    reason: textAt(failed, "reason") ?? "Unknown",
+  };
+}
+
+/** The UpToDate condition of whatever depends on this link. It never quotes another object's message. */
+export function upToDateFinding(link: StaleLink | undefined): Finding {
+  if (!link)
+    return { type: UP_TO_DATE, status: "True", reason: "Current", message: "no link is broken or paused" };
+  const named = describeRef(link) + (link.namespace ? ` in namespace ${JSON.stringify(link.namespace)}` : "");
+  const messages = {
+    LinkBroken: `${named} is not ready (${link.reason}), so the credentials may be stale; see its Ready condition`,
+    Paused: `${named} is paused, so the credentials may be stale; remove its annotation ${PAUSED_ANNOTATION}`,
+    Revoked: `${named} was emptied because a grant ended; see its Ready condition`,
+  };
+  return { type: UP_TO_DATE, status: "False", reason: link.state, message: messages[link.state] };
+}
