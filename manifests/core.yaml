@@ -571,6 +571,209 @@ spec:
                       description: The Secret's name, in this namespace.
                   required:
                     - name
+    - name: v1alpha3
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Secret
+          type: string
+          jsonPath: .status.binding.name
+        - name: Service
+          type: string
+          jsonPath: .spec.service.name
+          priority: 1
+        - name: Workload
+          type: string
+          jsonPath: .spec.workload.name
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Mounts a service's binding Secret in a workload.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object's schema.
+            kind:
+              type: string
+              description: Always ServiceBinding.
+            metadata:
+              type: object
+            spec:
+              description: What is asked for.
+              type: object
+              properties:
+                name:
+                  description: "The directory under $SERVICE_BINDING_ROOT. Default: metadata.name."
+                  type: string
+                type:
+                  description: Overrides the type entry.
+                  type: string
+                provider:
+                  description: Overrides the provider entry.
+                  type: string
+                service:
+                  type: object
+                  properties:
+                    apiVersion:
+                      type: string
+                      description: The service's group and version.
+                    kind:
+                      type: string
+                      description: The service's kind.
+                    name:
+                      type: string
+                      description: The service's name, in this namespace.
+                  required:
+                    - apiVersion
+                    - kind
+                    - name
+                  description: A resource with status.binding.name, or a v1 Secret.
+                env:
+                  description: Entries to expose as environment variables too.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The variable's name.
+                      key:
+                        type: string
+                        description: The entry of the binding Secret.
+                    required:
+                      - name
+                      - key
+                workload:
+                  type: object
+                  properties:
+                    apiVersion:
+                      type: string
+                      description: The workload's group and version, such as apps/v1.
+                    kind:
+                      type: string
+                      description: The workload's kind, such as Deployment.
+                    name:
+                      description: One workload in this namespace. Set this or selector.
+                      type: string
+                    selector:
+                      description: Workloads by their own labels. Set this or name.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must have these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          description: Requirements that must all hold.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                description: The label's key.
+                              operator:
+                                type: string
+                                description: In, NotIn, Exists or DoesNotExist.
+                              values:
+                                description: The values for In and NotIn.
+                                type: array
+                                items:
+                                  type: string
+                            required:
+                              - key
+                              - operator
+                      x-kubernetes-map-type: atomic
+                    containers:
+                      description: "The containers to bind. Default: all of them."
+                      type: array
+                      items:
+                        type: string
+                  required:
+                    - apiVersion
+                    - kind
+                  description: What receives the binding.
+              required:
+                - service
+                - workload
+            status:
+              description: What the controller last found.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The metadata.generation that the controller last saw.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: What the controller observed. Ready sums it up.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about, such as Ready.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether the condition holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                        description: The cause, as one word that programs can rely on.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause and the fix, for people.
+                      observedGeneration:
+                        description: The metadata.generation that this describes.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                binding:
+                  description: The binding Secret.
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      description: The Secret's name, in this namespace.
+                  required:
+                    - name
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -818,8 +1021,6 @@ spec:
     listKind: ClusterWorkloadResourceMappingList
     plural: clusterworkloadresourcemappings
     singular: clusterworkloadresourcemapping
-    categories:
-      - svcbind
   versions:
     - name: v1
       served: true
@@ -886,6 +1087,70 @@ spec:
                     required:
                       - version
     - name: v1beta1
+      served: true
+      storage: false
+      additionalPrinterColumns:
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Says where a kind of workload keeps its containers and volumes. Name it <plural>.<group>.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object's schema.
+            kind:
+              type: string
+              description: Always ClusterWorkloadResourceMapping.
+            metadata:
+              type: object
+            spec:
+              description: What is asked for.
+              type: object
+              properties:
+                versions:
+                  description: The mapping for each version of the workload's API.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      version:
+                        type: string
+                        description: A version of the workload's API, or * for those not listed.
+                      annotations:
+                        description: "A Fixed JSONPath to the annotations that reach the Pod. Default:
+                          .spec.template.metadata.annotations"
+                        type: string
+                      containers:
+                        description: "Where the containers are. Default: containers and initContainers of .spec.template.spec"
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              description: A JSONPath that matches objects which are like containers.
+                            name:
+                              description: A Fixed JSONPath to the container's name. Without it, a binding's list of containers is ignored.
+                              type: string
+                            env:
+                              description: "A Fixed JSONPath to the container's variables. Default: .env"
+                              type: string
+                            volumeMounts:
+                              description: "A Fixed JSONPath to the container's mounts. Default: .volumeMounts"
+                              type: string
+                          required:
+                            - path
+                      volumes:
+                        description: "A Fixed JSONPath to the volumes. Default: .spec.template.spec.volumes"
+                        type: string
+                    required:
+                      - version
+    - name: v1alpha3
       served: true
       storage: false
       additionalPrinterColumns:

@@ -120,6 +120,10 @@ spec:
         - name: Service
           type: string
           jsonPath: .spec.service.name
+        - name: Up To Date
+          type: string
+          jsonPath: .status.conditions[?(@.type=="UpToDate")].status
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -270,6 +274,10 @@ spec:
                 revision:
                   description: A random token that changes when the binding Secret's data does.
                   type: string
+                revisionTime:
+                  description: When the binding Secret's data last changed.
+                  type: string
+                  format: date-time
                 inheritedFrom:
                   description: The service whose entries the output last started from.
                   type: string
@@ -288,10 +296,45 @@ spec:
                       name:
                         type: string
                         description: The mapper's name.
+                      namespace:
+                        description: The mapper's namespace, if it is another one.
+                        type: string
                     required:
                       - apiVersion
                       - kind
                       - name
+                staleLink:
+                  description: The first link of the chain, up to this one, that is broken or paused.
+                  type: object
+                  properties:
+                    apiVersion:
+                      type: string
+                      description: The mapper's API version.
+                    kind:
+                      type: string
+                      description: The mapper's kind.
+                    name:
+                      type: string
+                      description: The mapper's name.
+                    namespace:
+                      description: The mapper's namespace, if it is another one.
+                      type: string
+                    state:
+                      type: string
+                      enum:
+                        - LinkBroken
+                        - Paused
+                        - Revoked
+                      description: Whether it is broken, paused, or was emptied because a grant ended.
+                    reason:
+                      type: string
+                      description: The reason of its Ready condition, or Paused.
+                  required:
+                    - apiVersion
+                    - kind
+                    - name
+                    - state
+                    - reason
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -511,6 +554,8 @@ spec:
         o.kind + '.' + o.apiVersion.split('/')[0] + '/' + o.name)
     - name: mark
       expression: object.metadata.?annotations[?'svcbind.service.binding/mapper'].orValue('')
+    - name: owner
+      expression: "'svcbind.service.binding/kept' in object.metadata.?annotations.orValue({}) ? [] : [variables.mark]"
     - name: fullName
       expression: variables.mark.split('/')[1] + '-' + variables.mark.split('.')[0].lowerAscii()
   validations:
@@ -522,7 +567,7 @@ spec:
     - reason: Forbidden
       expression: object == null || variables.mark.split('/')[0] in variables.kinds &&
         object.metadata.?ownerReferences.orValue([]).filter(o, o.?controller.orValue(false)).map(o, o.kind +
-        '.' + o.apiVersion.split('/')[0] + '/' + o.name) == [variables.mark] && (object.metadata.name ==
+        '.' + o.apiVersion.split('/')[0] + '/' + o.name) == variables.owner && (object.metadata.name ==
         variables.fullName || size(variables.fullName) > 253 && object.metadata.name.matches('-[0-9a-f]{12}$')
         && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))
       message: a mapper may write only its own output Secrets, named after the resources that control them

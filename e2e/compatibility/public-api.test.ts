@@ -10,6 +10,7 @@ const json = (path: string) => JSON.parse(readFileSync(join(root, path), "utf8")
 function exports() {
   return readdirSync(join(root, "packages")).flatMap((folder) => {
     const manifest = json(`packages/${folder}/package.json`);
+    if (manifest.private) return [];
     return Object.entries<any>(manifest.exports)
       .filter(([subpath]) => subpath !== "./internal")
       .flatMap(([subpath, { "@svcbind/source": source }]) =>

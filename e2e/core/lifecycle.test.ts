@@ -134,7 +134,9 @@ describe("nothing is lost", () => {
     await runCore();
     await ns.expectReady(db);
     const { metadata } = await expectMounts(ns, deployment("app"), ["/bindings/db"]);
-    const ours = JSON.stringify(metadata.managedFields.find(({ manager }: Manifest) => manager === "svcbind"));
+    const ours = JSON.stringify(
+      metadata.managedFields.find(({ manager }: Manifest) => manager === "svcbind"),
+    );
     expect(ours).toContain("SERVICE_BINDING_ROOT");
     expect(ours).not.toContain("f:value");
     expect(metadata.generation).toBe(2);

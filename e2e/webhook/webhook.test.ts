@@ -15,7 +15,16 @@ import {
   podSpecOf,
   READ,
 } from "../core/support/bindings.js";
-import { crd, deployment, eventually, parseManifests, ref, secret, useCluster, type Manifest } from "../support/index.js";
+import {
+  crd,
+  deployment,
+  eventually,
+  parseManifests,
+  ref,
+  secret,
+  useCluster,
+  type Manifest,
+} from "../support/index.js";
 import { CertManagerStandIn } from "./support/cert-manager.js";
 import { job, post, servedCertificate, unusedPort, Webhook } from "./support/webhook.js";
 

@@ -24,7 +24,13 @@ export class CertManagerStandIn {
 
   /** Issues or renews a Certificate. */
   async issue(name: string) {
-    const { secretName, issuerRef, isCA = false, commonName = name, privateKey } = this.#spec("Certificate", name);
+    const {
+      secretName,
+      issuerRef,
+      isCA = false,
+      commonName = name,
+      privateKey,
+    } = this.#spec("Certificate", name);
     const kept = privateKey?.rotationPolicy === "Never" ? this.#secrets.get(secretName)?.keys : undefined;
     const keys = kept ?? (await webcrypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]));
     const authority = this.#secrets.get(this.#spec("Issuer", issuerRef.name).ca?.secretName);

@@ -34,8 +34,8 @@ export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
 export async function mapperComponent(mapper: Mapper): Promise<BuiltIn> {
   const { mapperController } = await import("@svcbind/mapper-sdk");
   return {
-    kinds: [mapper.definition],
-    controller: () => mapperController(mapper),
+    kinds: [mapper.definition, ...(mapper.otherKinds ?? [])],
+    controller: ({ mappers }) => mapperController(mapper, { mappers }),
     declaration: async () => (await import("@svcbind/mapper-sdk/install")).mapperDeclaration(mapper),
   };
 }

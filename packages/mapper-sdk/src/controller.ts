@@ -1,64 +1,52 @@
-import { NotReady, type Controller, type KubeObject, type Reader, type Runtime } from "@svcbind/kube";
-import { evaluate } from "./evaluate.js";
+import type { Controller, KubeObject, Reader, Runtime } from "@svcbind/kube";
 import type { Mapper } from "./mapper.js";
-import { OutputWriter, Postponed } from "./output-writer.js";
-import { Pacer } from "./pacer.js";
 import { MAPPER_READS_LABEL } from "./provenance.js";
-import { mapperStatus } from "./status.js";
+import { Reconciler } from "./reconciler.js";
+import { guardProcess } from "./stray-errors.js";
+
+export interface MapperControllerOptions {
+  /** The mappers that were loaded with `--mapper`, which this one may run as steps. */
+  mappers?: readonly Mapper[] | undefined;
+}
+
+/** How an administrator grants a mapper a right that it lacks. */
+export const GRANT_HINT = `grant that in a ClusterRole labelled ${MAPPER_READS_LABEL}: "true"`;
 
 const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${metadata.name}`;
 
-function paced(mapper: Mapper): Mapper {
-  if (mapper.role !== "map") return mapper;
-  const pacer = new Pacer();
-  return { ...mapper, map: (input) => pacer.run(input.metadata.namespace ?? "", () => mapper.map(input)) };
-}
-
-async function start(mapper: Mapper, runtime: Runtime): Promise<void> {
-  const { definition } = mapper;
-  const writer = new OutputWriter(runtime, definition);
-
+async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtime): Promise<void> {
   async function reconcile(key: string, reader: Reader): Promise<void> {
     const [namespace, name = ""] = key.split("/");
     const object = resources.get({ namespace, name });
-    if (!object || object.metadata.deletionTimestamp) return writer.forget(key);
-
-    const evaluation = await evaluate(mapper, object, reader);
-    if (evaluation.verdict.type === "output") {
-      try {
-        evaluation.existing = await writer.write(key, object, evaluation.verdict.output, evaluation.existing);
-        if (!evaluation.existing) return;
-      } catch (error) {
-        if (!(error instanceof NotReady)) throw error;
-        if (error instanceof Postponed) queue.addAfter(key, error.retryMs);
-        evaluation.verdict = { type: "problem", problem: error };
-      }
-    }
-    await runtime.writeStatus(definition, object, mapperStatus(object, evaluation, new Date()));
+    if (!object || object.metadata.deletionTimestamp) return reconciler.forget(key);
+    await reconciler.reconcile(key, object, reader);
   }
 
-  const grantHint = `grant that in a ClusterRole labelled ${MAPPER_READS_LABEL}: "true"`;
-  const queue = runtime.loop({ name: mapper.name, grantHint, reconcile });
+  // A run that a lost Lease left behind can fail at any time, so the guard stays for the life of the process.
+  guardProcess(runtime.cache.api.log);
+  const queue = runtime.loop({ name: mapper.name, grantHint: GRANT_HINT, reconcile });
+  const reconciler = new Reconciler(mapper, mappers, runtime, queue);
   const resources = runtime.watch({
-    type: definition,
+    type: mapper.definition,
     namespaced: true,
     onChange: (object, previous) => {
       const changed = object ?? previous;
       if (!changed) return;
+      const key = keyOf(changed);
       // A namesake starts afresh, even if the queue never sees the gap between the two.
-      if (object?.metadata.uid !== previous?.metadata.uid) writer.forget(keyOf(changed));
-      queue.add(keyOf(changed));
+      if (object?.metadata.uid !== previous?.metadata.uid) reconciler.forget(key);
+      if (!object || !previous || !reconciler.isOwnWrite(key, object, previous)) queue.add(key);
     },
   });
   await resources.synced();
 }
 
 /** The one reconciler that every mapper shares. */
-export function mapperController(mapper: Mapper): Controller {
-  const { apiVersion, kind } = mapper.definition;
+export function mapperController(mapper: Mapper, { mappers = [] }: MapperControllerOptions = {}): Controller {
+  const kinds = [mapper.definition, ...(mapper.otherKinds ?? [])];
   return {
     name: mapper.name,
-    requires: [{ apiVersion, kind }],
-    start: (runtime) => start(paced(mapper), runtime),
+    requires: kinds.map(({ apiVersion, kind }) => ({ apiVersion, kind })),
+    start: (runtime) => start(mapper, mappers, runtime),
   };
 }

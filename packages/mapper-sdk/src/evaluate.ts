@@ -1,162 +1,170 @@
-import { describeRef, isSecret, NotReady, parseSpec, SECRET, stringifyJson, textAt } from "@svcbind/kube";
-import type { KubeObject, Reader } from "@svcbind/kube";
+import { NotReady, PAUSED_ANNOTATION, SECRET } from "@svcbind/kube";
+import type { KubeObject, ObjectRef, Reader, StaleLink } from "@svcbind/kube";
+import { attempt } from "./attempt.js";
 import { findChainFault } from "./cycles.js";
-import { Entries, ownEntries } from "./entries.js";
-import { RecordedInputs } from "./inputs.js";
-import type { CommonSpec, Forwarder, Mapper, SecretMapper } from "./mapper.js";
-import { checkWritable, isOutputOf, mergeEntries, notOurs, type Output } from "./output.js";
-import {
-  annotationOf,
-  bindingNameOf,
-  identityOf,
-  namedRef,
-  outputName,
-  type NamedRef,
-} from "./provenance.js";
-import { INHERITED_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
-import { describeCrash, redact } from "./redaction.js";
+import { checkedRefsOf, fixedReadsOf, undeclaredReads } from "./declared-reads.js";
+import { choose, keepChoice, type Forwarded } from "./forward.js";
+import { REVOKED } from "./grants.js";
+import { LIMITS } from "./limits.js";
+import { MapRun, type Pass } from "./map-run.js";
+import type { Forwarder, Mapper, SecretMapper } from "./mapper.js";
+import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output.js";
+import { annotationOf, bindingNameOf, MEMO_ANNOTATION, namedRef, outputName } from "./provenance.js";
+import { ReadRecord } from "./read-record.js";
+import { RecordedInputs } from "./recorded-inputs.js";
+import { emptiedUpstream, Revocation, type Outcome } from "./revocation.js";
+import { staleLinkUpstream } from "./stale-links.js";
+import { Supervisor, type Host } from "./supervisor.js";
 
-export type Verdict =
-  | { type: "output"; output: Output }
-  | { type: "forward"; service: NamedRef; secretName: string; revision: string | undefined }
-  | { type: "problem"; problem: NotReady };
+export interface EvaluateOptions {
+  mappers: readonly Mapper[];
+  isPreview: boolean;
+  host?: Host;
+  /** Reads past the cache. Default: the reader itself. */
+  live?: Reader;
+  /** The output as this process last knew it to be right. */
+  lastInPlace?: KubeObject | undefined;
+}
 
-export interface Evaluation {
-  verdict: Verdict;
+interface Decision extends Outcome {
+  forwarded?: Forwarded | undefined;
   /** The mapper's present output Secret. */
-  existing: KubeObject | undefined;
-  upstream: NamedRef[];
+  existing?: KubeObject | undefined;
   /** A forwarder's own status fields. */
-  reported: Record<string, unknown>;
+  reported?: Record<string, unknown>;
 }
 
-/** One pass over one mapper resource. It reads and decides, and writes nothing. */
-class Pass {
-  readonly inputs: RecordedInputs;
-  readonly reported: Record<string, unknown> = {};
-  existing: KubeObject | undefined;
-
-  constructor(
-    private readonly mapper: Mapper,
-    private readonly object: KubeObject,
-    private readonly reader: Reader,
-  ) {
-    this.inputs = new RecordedInputs(reader, object.metadata.namespace ?? "", mapper.alsoReads);
-  }
-
-  async decide(): Promise<Verdict> {
-    try {
-      return await (this.mapper.role === "map" ? this.#map(this.mapper) : this.#forward(this.mapper));
-    } catch (error) {
-      if (error instanceof NotReady) return { type: "problem", problem: error };
-      throw error;
-    }
-  }
-
-  async #map(mapper: SecretMapper): Promise<Verdict> {
-    const { object, inputs } = this;
-    const { metadata } = object;
-    const occupant = await this.reader.get({
-      ...SECRET,
-      namespace: metadata.namespace,
-      name: outputName(namedRef(object)),
-    });
-    if (occupant && !isOutputOf(object, occupant)) throw notOurs(occupant);
-    this.existing = occupant;
-
-    const spec = parseSpec(mapper.definition.spec, object.spec) as CommonSpec;
-    const service = await inputs.find(spec.service);
-    if (!service) throw inputs.notFound("ServiceNotFound", spec.service);
-    const usesBinding = !mapper.bindingOptional || (spec.inherit && (await this.#promisesBinding(service)));
-    const entries = usesBinding
-      ? await inputs.bindingEntries(service)
-      : new Entries(describeRef(spec.service));
-    const inherits = usesBinding && spec.inherit;
-
-    const merged = await this.#contain(async () =>
-      mergeEntries(
-        inherits ? entries : [],
-        await mapper.map({ spec, metadata, service, entries, read: inputs }),
-      ),
-    );
-    const output = { entries: merged, inheritedFrom: inherits ? identityOf(spec.service) : undefined };
-    if (occupant) checkWritable(object, output, occupant);
-    return { type: "output", output };
-  }
-
-  /** Going on without a binding that should be there would drop its entries from the output. */
-  async #promisesBinding(service: KubeObject): Promise<boolean> {
-    if (bindingNameOf(service) !== undefined || (await this.inputs.isMapper(service))) return true;
-    const before = this.existing
-      ? annotationOf(this.existing, INHERITED_ANNOTATION)
-      : textAt(this.object, "status", "inheritedFrom");
-    if (before !== identityOf(namedRef(service))) return false;
-    const lost = `${describeRef(namedRef(service))} no longer has the status.binding whose entries were inherited`;
-    throw new NotReady(
-      "ServiceMissingBinding",
-      `${lost}; mend the service, or set inherit to false to drop them`,
-    );
-  }
-
-  async #forward(forwarder: Forwarder): Promise<Verdict> {
-    const { object, inputs } = this;
-    const spec = parseSpec(forwarder.definition.spec, object.spec) as object;
-    const report = (fields: object): void => void Object.assign(this.reported, fields);
-    const service = await this.#contain(async () =>
-      forwarder.choose({ spec, metadata: object.metadata, read: inputs, report }),
-    );
-    await inputs.use(service);
-    return {
-      type: "forward",
-      service: namedRef(service),
-      secretName: await inputs.bindingName(service),
-      revision: isSecret(service)
-        ? annotationOf(service, REVISION_ANNOTATION)
-        : textAt(service, "status", "revision"),
-    };
-  }
-
-  /** Runs the mapper's own code, so that nothing it throws carries a Secret's value any further. */
-  async #contain<T>(run: () => Promise<T>): Promise<T> {
-    const [result] = await Promise.allSettled([run()]);
-    if (this.inputs.passingError) throw this.inputs.passingError;
-    if (result.status === "fulfilled") return result.value;
-
-    const error: unknown = result.reason;
-    if (!(error instanceof NotReady)) {
-      const threw = `the mapper's code threw ${describeCrash(error)}`;
-      throw new NotReady(
-        "MapperFailed",
-        `${threw}; its message is not shown, since it may hold a Secret's value`,
-      );
-    }
-    if (this.inputs.ownErrors.has(error)) throw error;
-    const read = [...this.inputs.secrets].flatMap((secret) => [...(ownEntries(secret) ?? [])]);
-    const values = read.map(([, value]) => value);
-    const { metadata, spec } = this.object;
-    const publicText = stringifyJson([
-      spec,
-      metadata.namespace,
-      [...this.inputs.names],
-      read.map(([name]) => name),
-    ]);
-    const isSafeReason =
-      /^[A-Z][A-Za-z0-9]{0,127}$/.test(error.reason) &&
-      !values.some((value) => value.toString() === error.reason);
-    throw new NotReady(
-      isSafeReason ? error.reason : "MapperFailed",
-      redact(error.message, values, publicText),
-    );
-  }
+export interface Evaluation extends Decision {
+  isPaused: boolean;
+  /** A mapper in another namespace has that namespace. */
+  upstream: ObjectRef[];
+  staleUpstream: StaleLink | undefined;
+  /** The problem is one that no watch will report the end of. */
+  callsForRetry: boolean;
+  refreshAt: Date | undefined;
+  reads: ObjectRef[];
+  warnings: string[];
+  undeclared: string[];
 }
 
-/** Decides what a mapper resource should give. Throws only passing errors, which call for another try. */
-export async function evaluate(mapper: Mapper, object: KubeObject, reader: Reader): Promise<Evaluation> {
-  const pass = new Pass(mapper, object, reader);
-  const decided = await pass.decide();
-  const upstream = [...pass.inputs.upstream.values()];
-  // A cycle comes first, since it is the cause of whatever else its members lack.
-  const problem = await findChainFault(object, upstream, reader);
-  const verdict: Verdict = problem ? { type: "problem", problem } : decided;
-  return { verdict, existing: pass.existing, upstream, reported: pass.reported };
+const NOTHING_TO_HOLD = {
+  cause: "the mapper is paused, and has no output to hold",
+  fix: `remove its annotation ${PAUSED_ANNOTATION}`,
+};
+
+export const isPaused = (object: KubeObject): boolean => annotationOf(object, PAUSED_ANNOTATION) === "true";
+
+/** What counts as the present output. Memory stands in for a Secret that was damaged and cannot be made again. */
+function heldOutput(
+  mapper: SecretMapper,
+  object: KubeObject,
+  existing: KubeObject | undefined,
+  last: KubeObject | undefined,
+): KubeObject | undefined {
+  if (!last) return existing;
+  if (!mapper.stateful) return existing ?? (isPaused(object) || mapper.grant ? last : undefined);
+  // Another revision, or another memo on the resource, means that another leader has written since.
+  const isStillOurs = existing
+    ? [undefined, revisionOf(last)?.token].includes(revisionOf(existing)?.token)
+    : [undefined, annotationOf(last, MEMO_ANNOTATION)].includes(annotationOf(object, MEMO_ANNOTATION));
+  return isStillOurs ? last : existing;
+}
+
+async function decideOutput(
+  mapper: SecretMapper,
+  pass: Pass,
+  reader: Reader,
+  options: EvaluateOptions,
+): Promise<Decision> {
+  const { object, record } = pass;
+  const name = outputName(namedRef(object));
+  const { value: existing, problem } = await attempt(() =>
+    reader.get({ ...SECRET, namespace: record.namespace, name }),
+  );
+  if (problem) return { problem };
+  if (existing && !isOutputOf(object, existing)) return { problem: notOurs(existing) };
+
+  const held = heldOutput(mapper, object, existing, options.lastInPlace);
+  const revocation = new Revocation(mapper, object, held, reader);
+  await revocation.inspect(options.live ?? reader);
+  const isPreview = options.isPreview || (isPaused(object) && !revocation.isDue);
+  const run = await attempt(() =>
+    new MapRun(mapper, pass, { held, isPreview, mappers: options.mappers }).output(),
+  );
+  if (isPaused(object) && !held) run.problem ??= new NotReady("Paused", NOTHING_TO_HOLD);
+  const fresh = run.problem ? { problem: run.problem } : { output: run.value };
+  let outcome = await revocation.settle(fresh, record, isPaused(object));
+
+  const { output } = outcome;
+  if (existing && output && !outcome.problem && !revocation.withdraws) {
+    const refusal = await attempt(async () => checkWritable(object, output, existing));
+    if (refusal.problem) outcome = refusal;
+  }
+  return { ...outcome, existing };
+}
+
+async function decideForward(forwarder: Forwarder, pass: Pass): Promise<Decision> {
+  const { object, record } = pass;
+  if (isPaused(object) && !bindingNameOf(object)) return { problem: new NotReady("Paused", NOTHING_TO_HOLD) };
+  const reported = {};
+  const { value: forwarded, problem } = await attempt(() =>
+    isPaused(object) ? keepChoice(pass, reported) : choose(forwarder, pass, reported),
+  );
+  if (!record.revokedInput) return { forwarded, problem, reported };
+  const revoked = new NotReady(REVOKED, emptiedUpstream(record.revokedInput, record.namespace));
+  return { problem: revoked, isRevoked: true, reported };
+}
+
+/** Decides what a mapper resource should give, and writes nothing. Throws only errors that call for another try. */
+export async function evaluate(
+  mapper: Mapper,
+  object: KubeObject,
+  reader: Reader,
+  options: EvaluateOptions,
+): Promise<Evaluation> {
+  const namespace = object.metadata.namespace ?? "";
+  const crosses = mapper.role === "map" && mapper.grant !== undefined;
+  const record = new ReadRecord(namespace, fixedReadsOf(mapper), crosses);
+  const supervisor = new Supervisor(
+    object,
+    record,
+    mapper.deadlineSeconds ?? LIMITS.defaultDeadlineSeconds,
+    options.host,
+  );
+  const checkedRefs = checkedRefsOf(mapper, object.spec);
+  const pass: Pass = {
+    object,
+    record,
+    inputs: new RecordedInputs(reader, record),
+    supervisor,
+    checkedRefs,
+    warnings: [],
+  };
+  let decision: Decision;
+  try {
+    decision = await (mapper.role === "map"
+      ? decideOutput(mapper, pass, reader, options)
+      : decideForward(mapper, pass));
+  } finally {
+    record.isClosed = true;
+  }
+
+  const upstream = [...record.upstream.values()];
+  // A cycle comes first, since it is the cause of whatever else its members lack. Their entries are withdrawn all the same.
+  const fault = await findChainFault(object, upstream, reader, crosses);
+  const output = decision.problem ? decision.output : undefined;
+  return {
+    ...decision,
+    ...(fault && { problem: fault, output, forwarded: undefined, isRevoked: false }),
+    isPaused: isPaused(object),
+    upstream: upstream.map(({ namespace: where, ...ref }) =>
+      where === namespace ? ref : { ...ref, namespace: where },
+    ),
+    staleUpstream: fault ? undefined : await staleLinkUpstream(upstream, namespace, reader),
+    callsForRetry: supervisor.callsForRetry,
+    refreshAt: pass.refreshAt,
+    reads: record.objects,
+    warnings: options.host ? [] : pass.warnings.map((text) => supervisor.redact(text)),
+    undeclared: crosses ? [] : await undeclaredReads(record, checkedRefs, reader),
+  };
 }

@@ -10,25 +10,32 @@ export {
   isSecret,
   labelSelectorSchema,
   NotReady,
+  PAUSED_ANNOTATION,
   splitApiVersion,
   textAt,
+  UP_TO_DATE,
   withRule,
 } from "@svcbind/kube";
 export type {
+  Diagnosis,
+  KindDefinition,
   KubeObject,
   LabelSelector,
   ObjectMeta,
+  ObjectRef,
   PrinterColumn,
   Resource,
   TypeRef,
   View,
 } from "@svcbind/kube";
-export { mapperController } from "./controller.js";
-export { ownEntries, type Entries } from "./entries.js";
+export { mapperController, type MapperControllerOptions } from "./controller.js";
+export { Entries, ownEntries } from "./entries.js";
 export type { InputRef, Inputs, InputType } from "./inputs.js";
 export { LIMITS } from "./limits.js";
-export * from "./mapper.js";
-export { previewMapper, type Preview } from "./preview.js";
+export type * from "./mapper.js";
+export type * from "./run-context.js";
+export { defineForwarder, defineGenerator, defineMapper } from "./define.js";
+export { previewMapper, serviceOf, type Preview, type PreviewOptions } from "./preview.js";
 export {
   asNamedRef,
   bindingNameOf,
@@ -41,6 +48,7 @@ export {
   MAPPER_READS_LABEL,
   MAPPING_API_VERSION,
   outputName,
+  MEMO_ANNOTATION,
   REVISION_ANNOTATION,
   writerOf,
 } from "./provenance.js";

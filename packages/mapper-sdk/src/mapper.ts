@@ -1,10 +1,9 @@
-import { guessPlural, MESSAGE_COLUMN, READY_COLUMNS } from "@svcbind/kube";
-import type { KindDefinition, KubeObject, ObjectMeta, PrinterColumn } from "@svcbind/kube";
+import type { KindDefinition, KubeObject, ObjectMeta, ObjectRef, PrinterColumn, Reader } from "@svcbind/kube";
 import type * as z from "zod";
 import type { Entries } from "./entries.js";
 import type { Inputs } from "./inputs.js";
-import { MAPPER_CATEGORY } from "./provenance.js";
-import { inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
+import type { Grant, GrantInput, RunContext, RunInputs } from "./run-context.js";
+import type { serviceSchema } from "./schemas.js";
 
 /** A kind of which the mapper may read any object. It gets that right, and its authors must have it too. */
 export interface FixedRead {
@@ -16,7 +15,13 @@ export interface FixedRead {
   skipAuthorCheck?: boolean;
 }
 
-interface Identity {
+/** A further kind that belongs to the mapper's controller. Its CRD is installed with the mapper's own. */
+export interface OtherKind extends KindDefinition {
+  /** The status that the controller would write, for `svcbind render`. */
+  previewStatus?(this: void, object: KubeObject, reader: Reader, now: Date): Promise<Record<string, unknown>>;
+}
+
+export interface MapperIdentity {
   apiVersion: string;
   kind: string;
   /** The controller's name, as in `svcbind run NAME`. Default: the kind in lower case. */
@@ -29,6 +34,11 @@ interface Identity {
   /** Further columns for `kubectl get`. */
   columns?: readonly PrinterColumn[];
   alsoReads?: readonly FixedRead[];
+  otherKinds?: readonly OtherKind[];
+  /** How long one run may take, from 1 to 120. Default: 20. */
+  deadlineSeconds?: number;
+  /** What a resource is fed by, for `svcbind explain`. Default: `spec.service`, or else `status.service`. */
+  serviceOf?(this: void, object: KubeObject): ObjectRef | undefined;
 }
 
 export interface CommonSpec {
@@ -46,23 +56,73 @@ export interface MapInput<Spec> {
   read: Inputs;
 }
 
+export interface Step {
+  /** The step's spec, without `service`. */
+  spec: unknown;
+  /** The output of the step before. Without it, the service is read as the step's mapper alone would read it. */
+  entries?: Entries | undefined;
+  parameters?: Readonly<Record<string, string>> | undefined;
+}
+
+/** All that `map` is given by a mapper that has a service. */
+export interface MapContext<Spec> extends MapInput<Spec>, RunContext {
+  read: RunInputs;
+  /** The mappers that this process has loaded with `--mapper`. Built-in ones may be among them. */
+  mappers: readonly Mapper[];
+  /** Set when this run is a step of another mapper. `isFed` says that `entries` came from the step before. */
+  step: { isFed: boolean; parameters: Readonly<Record<string, string>> } | undefined;
+  /** Runs another mapper's code on this one's service, and gives its whole output. Throws NotReady, redacted. */
+  runStep(this: void, mapper: SecretMapper, step: Step): Promise<Entries>;
+}
+
+/** All that `map` is given by a mapper that has no service. */
+export interface GeneratorContext<Spec> extends RunContext {
+  spec: Spec;
+}
+
 export type EntryValue = string | Uint8Array;
 
 /** Entries to add or override. One that is undefined is left as it was. */
 export type Mapped = Record<string, EntryValue | undefined> | ReadonlyMap<string, EntryValue | undefined>;
 
-export interface MapperOptions<Schema extends z.ZodObject> extends Identity {
-  /** The mapper's own fields. `service` and `inherit` are added. */
-  spec: Schema;
-  /** Accept a service that has no binding Secret. */
-  bindingOptional?: boolean;
+export type MapResult = Mapped | Entries | Promise<Mapped | Entries>;
+
+interface OutputOptions<Spec> extends MapperIdentity {
   /**
    * Fields of the spec that name further objects to read, each an object or a bounded list of objects
    * with `typeFields`. The admission policy requires that the author may read those too.
    */
   references?: readonly string[];
-  /** Throw NotReady when a person must act. The message of any other error is never shown. */
-  map(input: MapInput<z.output<Schema>>): Mapped | Promise<Mapped>;
+  /**
+   * The output cannot be made again, as a password cannot. The SDK then confirms what `map` saw by live reads
+   * before it stores new data, undoes an edit or a deletion from memory, and copies the memo to the resource.
+   */
+  stateful?: boolean;
+  /** Whether the Secret outlives this resource. It then has no owner, and a namesake takes it over. */
+  keepsSecret?(this: void, spec: Spec): boolean;
+}
+
+export interface MapperOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
+  /** The mapper's own fields. `service` and `inherit` are added. */
+  spec: Schema;
+  /** Accept a service that has no binding Secret. */
+  bindingOptional?: boolean;
+  /** The steps read the service's entries, so `entries` is empty and `map` returns the whole output. */
+  runsSteps?: boolean;
+  /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
+  map(input: MapContext<z.output<Schema>>): MapResult;
+}
+
+export interface GeneratorOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
+  /** The whole spec. */
+  spec: Schema;
+  /**
+   * For entries that are borrowed from another namespace. It is asked before each run once there is an output.
+   * What it no longer allows is withdrawn, downstream too. If it throws NotReady, nothing is.
+   */
+  grant?(this: void, input: GrantInput<z.output<Schema>>): Promise<Grant | "ended">;
+  /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
+  map(input: GeneratorContext<z.output<Schema>>): MapResult;
 }
 
 export interface ChooseInput<Spec, Status> {
@@ -73,100 +133,44 @@ export interface ChooseInput<Spec, Status> {
   report(this: void, status: Partial<Status>): void;
 }
 
-export interface ForwarderOptions<Schema extends z.ZodObject, Status extends z.ZodObject> extends Identity {
+export interface ForwarderOptions<
+  Schema extends z.ZodObject,
+  Status extends z.ZodObject,
+> extends MapperIdentity {
   /** The whole spec. The admission policy requires `list` on the kind in `spec.service`. */
   spec: Schema;
   /** The forwarder's own status fields, all optional. */
   status: Status;
   /** Returns the service whose binding is forwarded, or throws NotReady. */
-  choose(input: ChooseInput<z.output<Schema>, z.output<Status>>): KubeObject | Promise<KubeObject>;
+  choose(
+    input: ChooseInput<z.output<Schema>, z.output<Status>> & Pick<RunContext, "signal">,
+  ): KubeObject | Promise<KubeObject>;
 }
 
-interface Defined {
+/** Whatever is optional here is absent from a mapper that was made with an older copy of the SDK. */
+export interface DefinedMapper extends Pick<MapperIdentity, "otherKinds" | "deadlineSeconds" | "serviceOf"> {
   name: string;
   definition: KindDefinition;
   alsoReads: readonly FixedRead[];
 }
 
-export interface SecretMapper extends Defined {
+export interface SecretMapper extends DefinedMapper {
   role: "map";
   bindingOptional: boolean;
   references: readonly string[];
+  /** It was made with `defineGenerator`, so its spec has no `service` and no `inherit`. */
+  isGenerator?: boolean;
+  runsSteps?: boolean;
+  stateful?: boolean;
+  keepsSecret?(this: void, spec: object): boolean;
+  grant?(this: void, input: GrantInput<object>): Promise<Grant | "ended">;
   map(input: MapInput<object>): Mapped | Promise<Mapped>;
 }
 
-export interface Forwarder extends Defined {
+export interface Forwarder extends DefinedMapper {
   role: "forward";
   choose(input: ChooseInput<object, object>): KubeObject | Promise<KubeObject>;
 }
 
 /** Plain data and one function, so that it works with any copy of the SDK. */
 export type Mapper = SecretMapper | Forwarder;
-
-function define(identity: Identity, spec: z.ZodType, status: z.ZodType): Defined {
-  const {
-    apiVersion,
-    kind,
-    name = kind.toLowerCase(),
-    plural = guessPlural(kind),
-    shortNames = [],
-  } = identity;
-  if (!/^[a-z0-9-]+(\.[a-z0-9-]+)+\/[a-z][a-z0-9]*$/.test(apiVersion)) {
-    throw new TypeError(`${kind}: apiVersion must be a domain and a version, such as mapping.example.com/v1`);
-  }
-  const definition: KindDefinition = {
-    apiVersion,
-    kind,
-    plural,
-    shortNames,
-    namespaced: true,
-    categories: [MAPPER_CATEGORY],
-    labels: { "servicebinding.io/provisioned-service": "true" },
-    description: identity.description ?? `${kind} maps a service to a binding Secret.`,
-    spec,
-    status,
-    columns: [
-      ...READY_COLUMNS,
-      { name: "Secret", type: "string", jsonPath: ".status.binding.name" },
-      ...(identity.columns ?? []),
-      MESSAGE_COLUMN,
-    ],
-  };
-  return { name, definition, alsoReads: identity.alsoReads ?? [] };
-}
-
-const SERVICE_COLUMNS: PrinterColumn[] = [
-  { name: "Service Kind", type: "string", jsonPath: ".spec.service.kind" },
-  { name: "Service", type: "string", jsonPath: ".spec.service.name" },
-];
-
-/** Defines a mapper that writes a binding Secret. The SDK owns its watches, its Secret and its status. */
-export function defineMapper<Schema extends z.ZodObject>(options: MapperOptions<Schema>): SecretMapper {
-  const own: z.ZodObject = options.spec;
-  const taken = ["service", "inherit"].find((field) => field in own.shape);
-  if (taken) throw new TypeError(`${options.kind}: every mapper already has spec.${taken}`);
-  const spec = own.safeExtend({ service: serviceSchema, inherit: inheritSchema }).meta({ ...own.meta() });
-  return {
-    ...define(
-      { ...options, columns: [...SERVICE_COLUMNS, ...(options.columns ?? [])] },
-      spec,
-      mapperStatusSchema,
-    ),
-    role: "map",
-    bindingOptional: options.bindingOptional ?? false,
-    references: options.references ?? [],
-    map: (input) => options.map(input as MapInput<z.output<Schema>>),
-  };
-}
-
-/** Defines a mapper that writes no Secret, and forwards the binding of a service that it chooses. */
-export function defineForwarder<Schema extends z.ZodObject, Status extends z.ZodObject>(
-  options: ForwarderOptions<Schema, Status>,
-): Forwarder {
-  const status = mapperStatusSchema.omit({ inheritedFrom: true }).extend(options.status.shape);
-  return {
-    ...define(options, options.spec, status),
-    role: "forward",
-    choose: (input) => options.choose(input as ChooseInput<z.output<Schema>, z.output<Status>>),
-  };
-}

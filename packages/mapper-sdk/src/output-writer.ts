@@ -1,12 +1,20 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { hasStatus, lastOtherWriter, NotReady, Repairs, resourcePath, SECRET } from "@svcbind/kube";
+import {
+  hasStatus,
+  lastOtherWriter,
+  NotReady,
+  Repairs,
+  resourcePath,
+  SECRET,
+  timestamp,
+} from "@svcbind/kube";
 import type { KubeObject, Resource, Runtime } from "@svcbind/kube";
-import { hasSameData, outputSecret, type Output } from "./output.js";
-import { annotationOf, REVISION_ANNOTATION } from "./provenance.js";
+import { hasSameData, outputSecret, revisionOf, type Output } from "./output.js";
 import { redact } from "./redaction.js";
+import { describeRotation } from "./rotation.js";
 
-const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
+export const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
 
 /** A problem that no watch will report the end of. */
 export class Postponed extends NotReady {
@@ -21,18 +29,6 @@ export class Postponed extends NotReady {
 
 const REJECTED_RETRY_MS = 10_000;
 
-/** What was last known to be in place. The digest never leaves this process. */
-interface InPlace {
-  digest: string;
-  revision: string;
-}
-
-function digestOf({ entries }: Output): string {
-  const hash = createHash("sha256");
-  for (const [name, value] of entries) hash.update(`${name} ${value.length} `).update(value);
-  return hash.digest("base64");
-}
-
 function isUpToDate(secret: KubeObject, wanted: KubeObject): boolean {
   const owners = ({ metadata }: KubeObject): Set<unknown> => new Set(metadata.ownerReferences);
   return (
@@ -45,7 +41,8 @@ function isUpToDate(secret: KubeObject, wanted: KubeObject): boolean {
 
 /** Brings output Secrets in line with what their mappers give. */
 export class OutputWriter {
-  readonly #inPlace = new Map<string, InPlace>();
+  /** Each output as it was last known to be right. These are the objects that the cache holds, not copies. */
+  readonly #inPlace = new Map<string, KubeObject>();
   readonly #repairs = new Repairs();
 
   constructor(
@@ -58,6 +55,10 @@ export class OutputWriter {
     this.#repairs.forget(key);
   }
 
+  lastInPlace(key: string): KubeObject | undefined {
+    return this.#inPlace.get(key);
+  }
+
   /** Returns the Secret as it now stands, or undefined if the mapper turns out to be going. Throws NotReady. */
   async write(
     key: string,
@@ -65,28 +66,31 @@ export class OutputWriter {
     output: Output,
     existing: KubeObject | undefined,
   ): Promise<KubeObject | undefined> {
-    const digest = digestOf(output);
     const before = this.#inPlace.get(key);
-    const isUnchanged = before?.digest === digest;
-    const keepsData = existing && hasSameData(existing, outputSecret(mapper, output, undefined));
-    const stored = keepsData ? annotationOf(existing, REVISION_ANNOTATION) : undefined;
+    const data = outputSecret(mapper, output, undefined);
+    const last = before && hasSameData(before, data) ? revisionOf(before) : undefined;
+    const stored = existing && hasSameData(existing, data) ? revisionOf(existing) : undefined;
     // Somebody may have edited the new data in ahead of us, leaving the old revision on it.
-    const current = !isUnchanged && stored === before?.revision ? undefined : stored;
-    const revision = current ?? (isUnchanged ? before.revision : randomBytes(8).toString("hex"));
+    const current = !last && stored?.token === revisionOf(before)?.token ? undefined : stored;
+    const known = current ?? last;
+    const revision = known ?? { token: randomBytes(8).toString("hex"), time: timestamp(new Date()) };
 
     const wanted = outputSecret(mapper, output, revision, existing);
     let secret = existing;
     if (!secret || !isUpToDate(secret, wanted)) {
-      if (isUnchanged) {
+      const isRepair = before && isUpToDate(before, outputSecret(mapper, output, undefined, before));
+      if (isRepair) {
         this.#awaitTurn(key, wanted, existing);
         // The garbage collector's work looks like damage until our watch shows the mapper's deletion.
         if (await this.#isGoing(mapper)) return undefined;
       }
       secret = await this.#store(wanted, existing, output);
       this.runtime.cache.observe(secret);
-      if (isUnchanged) this.#repairs.record(key);
+      if (isRepair) this.#repairs.record(key);
+      const message = !known && describeRotation(before ?? existing, secret);
+      if (message) this.runtime.recordEvent(mapper, { type: "Normal", reason: "Rotated", message });
     }
-    this.#inPlace.set(key, { digest, revision });
+    this.#inPlace.set(key, secret);
     return secret;
   }
 
@@ -113,7 +117,8 @@ export class OutputWriter {
     const secret = `the output Secret "${wanted.metadata.name}"`;
     try {
       if (!existing) return await client.create(SECRETS, wanted);
-      if (existing.type !== wanted.type) return await this.#replace(wanted, existing);
+      const isFrozen = existing.immutable === true && !hasSameData(existing, wanted);
+      if (existing.type !== wanted.type || isFrozen) return await this.#replace(wanted, existing);
       return await client.replace(SECRETS, wanted);
     } catch (error) {
       if (!hasStatus(error, 400, 403, 413, 422)) throw error;
@@ -125,7 +130,7 @@ export class OutputWriter {
     }
   }
 
-  /** A Secret's type is immutable. */
+  /** A Secret's type cannot be changed, and neither can the data of an immutable one that must be withdrawn. */
   async #replace(wanted: KubeObject, existing: KubeObject): Promise<KubeObject> {
     const { client } = this.runtime;
     const { resourceVersion: _, ...metadata } = wanted.metadata;

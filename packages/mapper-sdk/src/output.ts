@@ -1,16 +1,51 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareText, describeRef, fieldAt, NotReady, SECRET, type KubeObject } from "@svcbind/kube";
+import * as z from "zod";
+import { ownEntries } from "./entries.js";
 import { LIMITS } from "./limits.js";
 import type { Mapped } from "./mapper.js";
 import { annotationOf, controllerOf, identityOf, namedRef, outputName } from "./provenance.js";
 import { INHERITED_ANNOTATION, MAPPER_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
+import { GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
+import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION } from "./provenance.js";
 import { entryNameSchema } from "./schemas.js";
 
 export interface Output {
   /** Sorted by name. */
   entries: ReadonlyMap<string, Buffer>;
-  /** The identity of the service whose entries these started from. */
-  inheritedFrom: string | undefined;
+  /** What is stored with the data, by annotation. One that is left out is removed. */
+  notes: Partial<Record<(typeof NOTES)[number], string | undefined>>;
+}
+
+const NOTES = [
+  INHERITED_ANNOTATION,
+  MEMO_ANNOTATION,
+  KEPT_ANNOTATION,
+  GRANTS_ANNOTATION,
+  REVOKED_ANNOTATION,
+] as const;
+
+const timeSchema = z.iso.datetime();
+
+export interface Revision {
+  token: string;
+  /** Absent from a Secret that has not changed since an older version wrote it. */
+  time: string | undefined;
+}
+
+export function revisionOf(secret: KubeObject | undefined): Revision | undefined {
+  const token = annotationOf(secret, REVISION_ANNOTATION);
+  // The time goes into the status, where the API server would refuse anything else.
+  const time = timeSchema.safeParse(annotationOf(secret, REVISION_TIME_ANNOTATION)).data;
+  return token ? { token, time } : undefined;
+}
+
+/** The output that would leave this Secret as it is. */
+export function outputIn(secret: KubeObject): Output {
+  return {
+    entries: new Map(ownEntries(secret)),
+    notes: Object.fromEntries(NOTES.map((key) => [key, annotationOf(secret, key)])),
+  };
 }
 
 function toBytes(name: string, value: unknown): Buffer {
@@ -66,16 +101,26 @@ export function notOurs(secret: KubeObject): NotReady {
 /** The output Secret. Labels, annotations, owners and finalizers that others put on `existing` stay. */
 export function outputSecret(
   mapper: KubeObject,
-  { entries, inheritedFrom }: Output,
-  revision: string | undefined,
+  { entries, notes }: Output,
+  revision: Revision | undefined,
   existing?: KubeObject,
 ): KubeObject {
   const self = namedRef(mapper);
   const { namespace, uid } = mapper.metadata;
   const { labels, finalizers, ownerReferences = [], resourceVersion } = existing?.metadata ?? {};
-  const { [INHERITED_ANNOTATION]: _, ...annotations } = existing?.metadata.annotations ?? {};
+  const annotations = Object.entries({
+    ...existing?.metadata.annotations,
+    [MAPPER_ANNOTATION]: identityOf(self),
+    ...(revision && { [REVISION_ANNOTATION]: revision.token, [REVISION_TIME_ANNOTATION]: revision.time }),
+    ...Object.fromEntries(NOTES.map((key) => [key, notes[key]])),
+  }).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const otherOwners = ownerReferences.filter((owner) => identityOf(owner) !== identityOf(self));
+  const owner =
+    uid && !notes[KEPT_ANNOTATION] ? [{ ...self, uid, controller: true, blockOwnerDeletion: true }] : [];
+  const owners = [...otherOwners, ...owner];
   const type = entries.get("type")?.toString();
+  // A new type would mean deleting the Secret, and a deletion does not reach the files in running Pods.
+  const keptType = notes[REVOKED_ANNOTATION] && existing?.type;
   return {
     ...SECRET,
     metadata: {
@@ -84,17 +129,10 @@ export function outputSecret(
       ...(resourceVersion && { resourceVersion }),
       ...(labels && { labels }),
       ...(finalizers && { finalizers }),
-      annotations: {
-        ...annotations,
-        [MAPPER_ANNOTATION]: identityOf(self),
-        ...(revision && { [REVISION_ANNOTATION]: revision }),
-        ...(inheritedFrom && { [INHERITED_ANNOTATION]: inheritedFrom }),
-      },
-      ...(uid && {
-        ownerReferences: [...otherOwners, { ...self, uid, controller: true, blockOwnerDeletion: true }],
-      }),
+      annotations: Object.fromEntries(annotations),
+      ...(uid && owners.length > 0 && { ownerReferences: owners }),
     },
-    type: type ? `servicebinding.io/${type}` : "Opaque",
+    type: keptType || (type ? `servicebinding.io/${type}` : "Opaque"),
     ...(fieldAt(existing, "immutable") === true && { immutable: true }),
     data: Object.fromEntries([...entries].map(([name, value]) => [name, value.toString("base64")])),
   };

@@ -1,5 +1,6 @@
 import { fieldAt, groupKind, isSecret, PREFIX, shortenName, splitApiVersion, textAt } from "@svcbind/kube";
-import type { KubeObject, OwnerReference, Reader, TypeRef } from "@svcbind/kube";
+import type { KubeObject, ObjectRef, OwnerReference, Reader, TypeRef } from "@svcbind/kube";
+import type * as z from "zod";
 
 export const MAPPING_API_VERSION = "mapping.service.binding/v1alpha2";
 
@@ -12,6 +13,14 @@ export const MAPPER_READS_LABEL = `${PREFIX}/mapper-reads`;
 export const MAPPER_ANNOTATION = `${PREFIX}/mapper`;
 export const REVISION_ANNOTATION = `${PREFIX}/revision`;
 export const INHERITED_ANNOTATION = `${PREFIX}/inherited-from`;
+export const REVISION_TIME_ANNOTATION = `${PREFIX}/revision-time`;
+export const MEMO_ANNOTATION = `${PREFIX}/memo`;
+/** On a Secret that outlives its mapper. It holds the mapper's API version, which no owner reference gives. */
+export const KEPT_ANNOTATION = `${PREFIX}/kept`;
+/** On a Secret that was emptied because a grant ended. */
+export const REVOKED_ANNOTATION = `${PREFIX}/revoked`;
+/** On a Secret that was made from borrowed entries. See grants.ts. */
+export const GRANTS_ANNOTATION = `${PREFIX}/grants`;
 
 export interface NamedRef extends TypeRef {
   name: string;
@@ -27,9 +36,12 @@ export function asNamedRef(value: unknown): NamedRef | undefined {
   return apiVersion && kind && name ? { apiVersion, kind, name } : undefined;
 }
 
-/** The mappers that this one read, by its own status. */
-export function upstreamRefs(mapper: KubeObject): NamedRef[] {
-  return [fieldAt(mapper, "status", "upstream")].flat().flatMap((ref) => asNamedRef(ref) ?? []);
+/** The mappers that this one read, by its own status. One has a namespace only if that is another one. */
+export function upstreamRefs(mapper: KubeObject): (NamedRef & ObjectRef)[] {
+  return [fieldAt(mapper, "status", "upstream")].flat().flatMap((value) => {
+    const [ref, namespace] = [asNamedRef(value), textAt(value, "namespace")];
+    return ref ? [{ ...ref, ...(namespace && { namespace }) }] : [];
+  });
 }
 
 /** `<Kind>.<group>/<name>`, which survives a restore from backup as a UID does not. */
@@ -52,8 +64,12 @@ export function controllerOf(object: KubeObject): OwnerReference | undefined {
 
 /** The mapper that wrote this Secret, if one did. */
 export function writerOf(object: KubeObject): NamedRef | undefined {
-  const owner = isSecret(object) ? controllerOf(object) : undefined;
-  if (!owner || annotationOf(object, MAPPER_ANNOTATION) !== identityOf(owner)) return undefined;
+  const mark = isSecret(object) ? annotationOf(object, MAPPER_ANNOTATION) : undefined;
+  if (!mark) return undefined;
+  const [kind, name] = [mark.split(".")[0], mark.split("/")[1]];
+  const owner =
+    controllerOf(object) ?? asNamedRef({ apiVersion: annotationOf(object, KEPT_ANNOTATION), kind, name });
+  if (!owner || mark !== identityOf(owner)) return undefined;
   return { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name };
 }
 
@@ -67,4 +83,19 @@ export async function isMapperKind(type: TypeRef, namespace: string, reader: Rea
 /** The name of a service's binding Secret. A Secret is its own. */
 export function bindingNameOf(service: KubeObject): string | undefined {
   return isSecret(service) ? service.metadata.name : textAt(service, "status", "binding", "name");
+}
+
+/** Reads an annotation that holds JSON. Anybody may have edited it, so one that does not fit counts as absent. */
+export function parseAnnotation<T>(
+  object: KubeObject | undefined,
+  key: string,
+  schema: z.ZodType<T>,
+): T | undefined {
+  const text = annotationOf(object, key);
+  if (text === undefined) return undefined;
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,4 +1,4 @@
-import { bindingStatusSchema } from "@svcbind/kube";
+import { bindingStatusSchema, STALE_STATES } from "@svcbind/kube";
 import * as z from "zod";
 
 /** The fields that name a kind, for a reference of your own. */
@@ -50,20 +50,35 @@ export function uniqueList<Key extends string, Item extends z.ZodType<Record<Key
     .meta({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key] });
 }
 
+const linkSchema = z.object({
+  apiVersion: z.string().describe("The mapper's API version."),
+  kind: z.string().describe("The mapper's kind."),
+  name: z.string().describe("The mapper's name."),
+  namespace: z.string().optional().describe("The mapper's namespace, if it is another one."),
+});
+
 export const mapperStatusSchema = bindingStatusSchema.extend({
   revision: z
     .string()
     .optional()
     .describe("A random token that changes when the binding Secret's data does."),
+  revisionTime: z
+    .string()
+    .meta({ format: "date-time" })
+    .optional()
+    .describe("When the binding Secret's data last changed."),
   inheritedFrom: z.string().optional().describe("The service whose entries the output last started from."),
   upstream: z
-    .array(
-      z.object({
-        apiVersion: z.string().describe("The mapper's API version."),
-        kind: z.string().describe("The mapper's kind."),
-        name: z.string().describe("The mapper's name."),
-      }),
-    )
+    .array(linkSchema)
     .optional()
     .describe("The mappers that this one reads, or whose output it reads."),
+  staleLink: linkSchema
+    .extend({
+      state: z
+        .enum(STALE_STATES)
+        .describe("Whether it is broken, paused, or was emptied because a grant ended."),
+      reason: z.string().describe("The reason of its Ready condition, or Paused."),
+    })
+    .optional()
+    .describe("The first link of the chain, up to this one, that is broken or paused."),
 });

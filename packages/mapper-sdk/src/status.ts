@@ -1,58 +1,82 @@
-import { describeRef, textAt, withFindings, type Finding, type KubeObject } from "@svcbind/kube";
+import { describeRef, textAt, UP_TO_DATE, upToDateFinding, withFindings } from "@svcbind/kube";
+import type { Finding, KubeObject, StaleLink } from "@svcbind/kube";
+import { ownEntries } from "./entries.js";
 import type { Evaluation } from "./evaluate.js";
-import { UPSTREAM_PENDING } from "./inputs.js";
-import { annotationOf, INHERITED_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
+import { revisionOf } from "./output.js";
+import { annotationOf, bindingNameOf, INHERITED_ANNOTATION, namedRef } from "./provenance.js";
+import { UPSTREAM_PENDING } from "./read-record.js";
 
-function readiness({ verdict, existing }: Evaluation): Omit<Finding, "type"> {
-  switch (verdict.type) {
-    case "output": {
-      const { size } = verdict.output.entries;
-      const message = `Secret "${existing?.metadata.name}" holds ${size} ${size === 1 ? "entry" : "entries"}`;
-      return { status: "True", reason: "Mapped", message };
-    }
-    case "forward": {
-      const message = `forwards Secret "${verdict.secretName}" of ${describeRef(verdict.service)}`;
-      return { status: "True", reason: "Selected", message };
-    }
-    case "problem": {
-      const { reason, message } = verdict.problem;
-      return { status: reason === UPSTREAM_PENDING ? "Unknown" : "False", reason, message };
-    }
+function readiness(
+  object: KubeObject,
+  { problem, existing, forwarded, isPaused }: Evaluation,
+): Omit<Finding, "type"> {
+  if (problem) {
+    const { reason, message } = problem;
+    return { status: reason === UPSTREAM_PENDING ? "Unknown" : "False", reason, message };
   }
+  const pause = isPaused ? ", and is paused" : "";
+  if (existing) {
+    const size = ownEntries(existing)?.names().length;
+    const message = `Secret "${existing.metadata.name}" holds ${size} ${size === 1 ? "entry" : "entries"}${pause}`;
+    return { status: "True", reason: "Mapped", message };
+  }
+  const source = forwarded ? ` of ${describeRef(forwarded.service)}` : "";
+  const message = `forwards Secret "${forwarded?.secretName ?? bindingNameOf(object)}"${source}${pause}`;
+  return { status: "True", reason: "Selected", message };
+}
+
+/** The link nearest to the source is the one to mend first. A pause upstream does not hide a fault here. */
+function staleLink(
+  object: KubeObject,
+  { staleUpstream, problem, isRevoked, isPaused }: Evaluation,
+): StaleLink | undefined {
+  const self = namedRef(object);
+  if (isRevoked)
+    return staleUpstream?.state === "Revoked"
+      ? staleUpstream
+      : { ...self, state: "Revoked", reason: "Revoked" };
+  if (staleUpstream && staleUpstream.state !== "Paused") return staleUpstream;
+  const isBroken = problem && problem.reason !== UPSTREAM_PENDING && problem.reason !== "Paused";
+  if (isBroken) return { ...self, state: "LinkBroken", reason: problem.reason };
+  return staleUpstream ?? (isPaused ? { ...self, state: "Paused", reason: "Paused" } : undefined);
 }
 
 function published(
   object: KubeObject,
-  { verdict, existing }: Evaluation,
+  { problem, existing, forwarded }: Evaluation,
 ): Record<string, string | undefined> {
-  if (verdict.type === "forward") return { name: verdict.secretName, revision: verdict.revision };
+  const last = (field: string): string | undefined => textAt(object, "status", field);
+  const kept = { revision: last("revision"), revisionTime: last("revisionTime") };
+  if (forwarded)
+    return { name: forwarded.secretName, revision: forwarded.revision, revisionTime: forwarded.revisionTime };
   if (existing) {
+    const revision = revisionOf(existing);
     return {
       name: existing.metadata.name,
-      revision: annotationOf(existing, REVISION_ANNOTATION) ?? textAt(object, "status", "revision"),
+      ...(revision ? { revision: revision.token, revisionTime: revision.time } : kept),
       inheritedFrom: annotationOf(existing, INHERITED_ANNOTATION),
     };
   }
   // A stranger's Secret under our name must not be passed on as our output.
-  if (verdict.type === "problem" && verdict.problem.reason === "SecretConflict") return {};
-  return {
-    name: textAt(object, "status", "binding", "name"),
-    revision: textAt(object, "status", "revision"),
-    inheritedFrom: textAt(object, "status", "inheritedFrom"),
-  };
+  if (problem?.reason === "SecretConflict") return {};
+  return { name: bindingNameOf(object), ...kept, inheritedFrom: last("inheritedFrom") };
 }
 
 /** The whole status. `evaluation.existing` must be the output Secret as it stands after any write. */
 export function mapperStatus(object: KubeObject, evaluation: Evaluation, now: Date): Record<string, unknown> {
-  const { name, revision, inheritedFrom } = published(object, evaluation);
+  const { name, ...rest } = published(object, evaluation);
+  const ready = { type: "Ready", ...readiness(object, evaluation) };
+  const link = staleLink(object, evaluation);
+  const upToDate =
+    !link && ready.status === "Unknown" ? { ...ready, type: UP_TO_DATE } : upToDateFinding(link);
   const fields = Object.entries({
     ...evaluation.reported,
     observedGeneration: object.metadata.generation,
-    conditions: withFindings(object, [{ type: "Ready", ...readiness(evaluation) }], now),
+    conditions: withFindings(object, [ready, upToDate], now),
     binding: name && { name },
-    revision,
-    inheritedFrom,
+    ...rest,
     upstream: evaluation.upstream.length > 0 ? evaluation.upstream : undefined,
+    staleLink: link,
   });
   return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
 }

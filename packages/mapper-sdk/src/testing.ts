@@ -1,8 +1,17 @@
-import { conditionOf, MemoryReader, SECRET, type KubeObject, type Resource } from "@svcbind/kube";
+import {
+  conditionOf,
+  MemoryReader,
+  SECRET,
+  type KubeObject,
+  type ObjectMeta,
+  type Resource,
+} from "@svcbind/kube";
 import { ownEntries } from "./entries.js";
 import type { EntryValue, Mapper } from "./mapper.js";
+import { formatMemo, memoOf } from "./memo.js";
 import { previewMapper } from "./preview.js";
-import { namedRef } from "./provenance.js";
+import { identityOf, MAPPER_ANNOTATION, MEMO_ANNOTATION, namedRef, outputName } from "./provenance.js";
+import type { Memo } from "./run-context.js";
 
 export interface MapperCase {
   /** `spec.service` may be left out. It then names `service`. */
@@ -19,27 +28,42 @@ export interface MapperCase {
   clusterObjects?: readonly KubeObject[];
   /** Kinds whose plural would be guessed wrongly. */
   resources?: readonly Resource[];
+  /** The entries of the present output, such as the `bytes` of an earlier result. */
+  previous?: Record<string, EntryValue>;
+  /** What was remembered. Without `previous`, a stateful mapper sees its output as lost. */
+  memo?: Memo;
+  isPreview?: boolean;
+  /** Mappers that count as loaded with `--mapper`. */
+  mappers?: readonly Mapper[];
 }
 
 export interface MapperResult {
   ready: boolean;
   reason: string;
   message: string;
-  /** The output, as UTF-8 text. Empty if the mapper is not ready. */
+  /** The output, as UTF-8 text. If the mapper is not ready, it is `previous`, or empty. */
   entries: Record<string, string>;
   bytes: Record<string, Buffer>;
   status: Record<string, unknown>;
 }
 
-function secretOf(entries: Record<string, EntryValue>): KubeObject {
+export interface MapperTestResult extends MapperResult {
+  memo: Memo;
+  /** When the mapper asked to be run again. */
+  refreshAt: Date | undefined;
+  /** What the mapper passed to `warn`, and each kind that it read without declaring it. */
+  warnings: string[];
+}
+
+function secretOf(metadata: ObjectMeta, entries: Record<string, EntryValue>): KubeObject {
   const data = Object.entries(entries).map(([name, value]) => [name, Buffer.from(value).toString("base64")]);
-  return { ...SECRET, metadata: { name: "service" }, data: Object.fromEntries(data) };
+  return { ...SECRET, metadata, data: Object.fromEntries(data) };
 }
 
 /** Runs a mapper as its controller would, with no cluster. The resource is named `test`. */
-export async function testMapper(mapper: Mapper, given: MapperCase): Promise<MapperResult> {
+export async function testMapper(mapper: Mapper, given: MapperCase): Promise<MapperTestResult> {
   const {
-    service = secretOf(given.entries ?? {}),
+    service = secretOf({ name: "service" }, given.entries ?? {}),
     objects = [],
     clusterObjects = [],
     resources = [],
@@ -50,14 +74,42 @@ export async function testMapper(mapper: Mapper, given: MapperCase): Promise<Map
     metadata: { namespace, ...each.metadata },
   }));
   const { apiVersion, kind } = mapper.definition;
-  const spec = { service: namedRef(service), ...given.spec };
-  const metadata = { namespace, name: "test", generation: 1, annotations: given.annotations };
+  const isGenerator = mapper.role === "map" && mapper.isGenerator;
+  const spec = { ...(!isGenerator && { service: namedRef(service) }), ...given.spec };
+  const memo = given.memo && { [MEMO_ANNOTATION]: formatMemo(given.memo) };
+  const annotations = memo ? { ...memo, ...given.annotations } : given.annotations;
+  const metadata = { namespace, name: "test", generation: 1, annotations };
   const object = { apiVersion, kind, metadata, spec, status: given.status };
+  const self = namedRef(object);
+  const marks = { ...memo, [MAPPER_ANNOTATION]: identityOf(self) };
+  const present = given.previous
+    ? [secretOf({ namespace, name: outputName(self), annotations: marks }, given.previous)]
+    : [];
 
-  const reader = new MemoryReader([...placed, ...clusterObjects, object], [mapper.definition, ...resources]);
-  const { status, secret } = await previewMapper(mapper, object, reader, new Date());
+  const kinds = [mapper.definition, ...(mapper.otherKinds ?? []), ...resources];
+  const reader = new MemoryReader([...placed, ...present, ...clusterObjects, object], kinds);
+  const {
+    status,
+    secret,
+    refreshAt,
+    warnings = [],
+    undeclared = [],
+  } = await previewMapper(mapper, object, reader, new Date(), {
+    mappers: given.mappers,
+    isPreview: given.isPreview ?? false,
+  });
+  for (const warning of undeclared) console.warn(`${kind}: ${warning}`);
   const { status: ready, reason = "", message = "" } = conditionOf({ ...object, status }) ?? {};
   const output = [...((secret && ownEntries(secret)) ?? [])];
-  const entries = Object.fromEntries(output.map(([name, value]) => [name, value.toString()]));
-  return { ready: ready === "True", reason, message, entries, bytes: Object.fromEntries(output), status };
+  return {
+    ready: ready === "True",
+    reason,
+    message,
+    entries: Object.fromEntries(output.map(([name, value]) => [name, value.toString()])),
+    bytes: Object.fromEntries(output),
+    status,
+    memo: memoOf(secret) ?? {},
+    refreshAt,
+    warnings: [...warnings, ...undeclared],
+  };
 }

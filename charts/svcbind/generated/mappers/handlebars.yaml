@@ -237,6 +237,10 @@ crds:
             - name: "Service"
               type: "string"
               jsonPath: ".spec.service.name"
+            - name: "Up To Date"
+              type: "string"
+              jsonPath: ".status.conditions[?(@.type==\"UpToDate\")].status"
+              priority: 1
             - name: "Message"
               type: "string"
               jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
@@ -386,6 +390,10 @@ crds:
                     revision:
                       description: "A random token that changes when the binding Secret's data does."
                       type: "string"
+                    revisionTime:
+                      description: "When the binding Secret's data last changed."
+                      type: "string"
+                      format: "date-time"
                     inheritedFrom:
                       description: "The service whose entries the output last started from."
                       type: "string"
@@ -404,7 +412,42 @@ crds:
                           name:
                             type: "string"
                             description: "The mapper's name."
+                          namespace:
+                            description: "The mapper's namespace, if it is another one."
+                            type: "string"
                         required:
                           - "apiVersion"
                           - "kind"
                           - "name"
+                    staleLink:
+                      description: "The first link of the chain, up to this one, that is broken or paused."
+                      type: "object"
+                      properties:
+                        apiVersion:
+                          type: "string"
+                          description: "The mapper's API version."
+                        kind:
+                          type: "string"
+                          description: "The mapper's kind."
+                        name:
+                          type: "string"
+                          description: "The mapper's name."
+                        namespace:
+                          description: "The mapper's namespace, if it is another one."
+                          type: "string"
+                        state:
+                          type: "string"
+                          enum:
+                            - "LinkBroken"
+                            - "Paused"
+                            - "Revoked"
+                          description: "Whether it is broken, paused, or was emptied because a grant ended."
+                        reason:
+                          type: "string"
+                          description: "The reason of its Ready condition, or Paused."
+                      required:
+                        - "apiVersion"
+                        - "kind"
+                        - "name"
+                        - "state"
+                        - "reason"

@@ -293,6 +293,10 @@ crds:
             - name: "Service"
               type: "string"
               jsonPath: ".spec.service.name"
+            - name: "Up To Date"
+              type: "string"
+              jsonPath: ".status.conditions[?(@.type==\"UpToDate\")].status"
+              priority: 1
             - name: "Message"
               type: "string"
               jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
@@ -319,6 +323,173 @@ crds:
                   description: "What is asked for."
                   type: "object"
                   properties:
+                    variables:
+                      description: "Values that are worked out first, in order, for use in names, keys, paths and conditions."
+                      maxItems: 128
+                      type: "array"
+                      items:
+                        type: "object"
+                        properties:
+                          name:
+                            type: "string"
+                            minLength: 1
+                            maxLength: 63
+                            pattern: "^[a-zA-Z][a-zA-Z0-9]*$"
+                            description: "Paths read it as .variables.NAME. If names repeat, the first value counts."
+                          source:
+                            description: "The id of the source to read. By default, the service is read."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 63
+                          path:
+                            description: "A JSONPath. One without braces may give a list or an object."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          value:
+                            description: "A constant."
+                            type: "string"
+                          choose:
+                            description: "Chooses one item of a list or a map, and gives its name."
+                            type: "object"
+                            properties:
+                              from:
+                                description: "The path of a list or a map, whose items are the choices."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 8192
+                              by:
+                                description: "The path of an item's name. Default: a map's key, an object's .name, or a plain item itself."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 8192
+                              transform:
+                                description: "Edits to each name. An item that is left with no name is no choice."
+                                maxItems: 16
+                                type: "array"
+                                items:
+                                  type: "object"
+                                  properties:
+                                    convert:
+                                      description: "Changes the letter case, or makes the text fit as an object's name."
+                                      type: "string"
+                                      enum:
+                                        - "lower"
+                                        - "upper"
+                                        - "dnsName"
+                                    replace:
+                                      description: "Text to replace, wherever it stands."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 253
+                                    with:
+                                      description: "What takes the place of replace. Default: nothing."
+                                      type: "string"
+                                      maxLength: 253
+                                    before:
+                                      description: "Keeps what stands before this text. Without it there is no value."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 253
+                                    after:
+                                      description: "Keeps what stands after this text. Without it there is no value."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 253
+                                  x-kubernetes-validations:
+                                    - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) == 1"
+                                      message: "set exactly one of convert, replace, before and after"
+                              where:
+                                description: "Conditions that an item must meet."
+                                maxItems: 16
+                                type: "array"
+                                items:
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
+                              prefer:
+                                description: "Conditions that narrow several choices, in turn. One that no item meets is passed over."
+                                maxItems: 16
+                                type: "array"
+                                items:
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
+                              fallbacks:
+                                description: "Further names, as templates over the service. The first is chosen if no item is."
+                                maxItems: 16
+                                type: "array"
+                                items:
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
+                              parameter:
+                                description: "In a recipe, the parameter by which a user names the choice."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 63
+                              item:
+                                description: "A further variable, which gets the chosen item whole."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 63
+                                pattern: "^[a-zA-Z][a-zA-Z0-9]*$"
+                          fail:
+                            description: "Fails the mapper with this message, a template over the service."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          transform:
+                            description: "Edits to the text, in turn."
+                            maxItems: 16
+                            type: "array"
+                            items:
+                              type: "object"
+                              properties:
+                                convert:
+                                  description: "Changes the letter case, or makes the text fit as an object's name."
+                                  type: "string"
+                                  enum:
+                                    - "lower"
+                                    - "upper"
+                                    - "dnsName"
+                                replace:
+                                  description: "Text to replace, wherever it stands."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                with:
+                                  description: "What takes the place of replace. Default: nothing."
+                                  type: "string"
+                                  maxLength: 253
+                                before:
+                                  description: "Keeps what stands before this text. Without it there is no value."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                after:
+                                  description: "Keeps what stands after this text. Without it there is no value."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                              x-kubernetes-validations:
+                                - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) == 1"
+                                  message: "set exactly one of convert, replace, before and after"
+                          when:
+                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          unless:
+                            description: "A condition on the service. If it holds, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                        required:
+                          - "name"
+                        x-kubernetes-validations:
+                          - rule: "(has(self.path) ? 1 : 0) + (has(self.value) ? 1 : 0) + (has(self.choose) ? 1 : 0) + (has(self.fail) ? 1 : 0) == 1"
+                            message: "set exactly one of path, value, choose and fail"
                     sources:
                       description: "Further objects to read, in this namespace."
                       maxItems: 16
@@ -347,18 +518,65 @@ crds:
                             minLength: 1
                             maxLength: 63
                           name:
+                            description: "The object's name, as a JSONPath template over the service, such as {.status.secretName} or {.metadata.name}-app."
                             type: "string"
                             minLength: 1
                             maxLength: 8192
-                            description: "The object's name, as a JSONPath template over the service, such as {.status.secretName} or {.metadata.name}-app."
+                          source:
+                            description: "The id of an earlier source, which name reads in place of the service."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 63
+                          selector:
+                            description: "In place of name: reads all objects with these labels, as a list in .items."
+                            type: "object"
+                            properties:
+                              matchLabels:
+                                description: "Labels that must have these values."
+                                type: "object"
+                                additionalProperties:
+                                  type: "string"
+                              matchExpressions:
+                                description: "Requirements that must all hold."
+                                type: "array"
+                                items:
+                                  type: "object"
+                                  properties:
+                                    key:
+                                      type: "string"
+                                      description: "The label's key."
+                                    operator:
+                                      type: "string"
+                                      description: "In, NotIn, Exists or DoesNotExist."
+                                    values:
+                                      description: "The values for In and NotIn."
+                                      type: "array"
+                                      items:
+                                        type: "string"
+                                  required:
+                                    - "key"
+                                    - "operator"
+                            x-kubernetes-map-type: "atomic"
                           optional:
                             description: "Whether the object may be absent, or its name may not resolve."
                             type: "boolean"
+                          when:
+                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          unless:
+                            description: "A condition on the service. If it holds, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
                         required:
                           - "id"
                           - "apiVersion"
                           - "kind"
-                          - "name"
+                        x-kubernetes-validations:
+                          - rule: "(has(self.name) ? 1 : 0) + (has(self.selector) ? 1 : 0) == 1"
+                            message: "set exactly one of name and selector"
                       x-kubernetes-list-type: "map"
                       x-kubernetes-list-map-keys:
                         - "id"
@@ -392,9 +610,23 @@ crds:
                           value:
                             description: "A constant."
                             type: "string"
+                          default:
+                            description: "What stands in for a missing or empty value, as a JSONPath template over the service."
+                            type: "string"
+                            maxLength: 8192
                           optional:
                             description: "Whether a missing value leaves the entry out, rather than failing."
                             type: "boolean"
+                          when:
+                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          unless:
+                            description: "A condition on the service. If it holds, this is skipped."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
                         required:
                           - "name"
                         x-kubernetes-validations:
@@ -499,6 +731,10 @@ crds:
                     revision:
                       description: "A random token that changes when the binding Secret's data does."
                       type: "string"
+                    revisionTime:
+                      description: "When the binding Secret's data last changed."
+                      type: "string"
+                      format: "date-time"
                     inheritedFrom:
                       description: "The service whose entries the output last started from."
                       type: "string"
@@ -517,7 +753,42 @@ crds:
                           name:
                             type: "string"
                             description: "The mapper's name."
+                          namespace:
+                            description: "The mapper's namespace, if it is another one."
+                            type: "string"
                         required:
                           - "apiVersion"
                           - "kind"
                           - "name"
+                    staleLink:
+                      description: "The first link of the chain, up to this one, that is broken or paused."
+                      type: "object"
+                      properties:
+                        apiVersion:
+                          type: "string"
+                          description: "The mapper's API version."
+                        kind:
+                          type: "string"
+                          description: "The mapper's kind."
+                        name:
+                          type: "string"
+                          description: "The mapper's name."
+                        namespace:
+                          description: "The mapper's namespace, if it is another one."
+                          type: "string"
+                        state:
+                          type: "string"
+                          enum:
+                            - "LinkBroken"
+                            - "Paused"
+                            - "Revoked"
+                          description: "Whether it is broken, paused, or was emptied because a grant ended."
+                        reason:
+                          type: "string"
+                          description: "The reason of its Ready condition, or Paused."
+                      required:
+                        - "apiVersion"
+                        - "kind"
+                        - "name"
+                        - "state"
+                        - "reason"

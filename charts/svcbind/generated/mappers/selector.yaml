@@ -244,6 +244,10 @@ crds:
               type: "string"
               jsonPath: ".spec.choose"
               priority: 1
+            - name: "Up To Date"
+              type: "string"
+              jsonPath: ".status.conditions[?(@.type==\"UpToDate\")].status"
+              priority: 1
             - name: "Message"
               type: "string"
               jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
@@ -398,6 +402,10 @@ crds:
                     revision:
                       description: "A random token that changes when the binding Secret's data does."
                       type: "string"
+                    revisionTime:
+                      description: "When the binding Secret's data last changed."
+                      type: "string"
+                      format: "date-time"
                     upstream:
                       description: "The mappers that this one reads, or whose output it reads."
                       type: "array"
@@ -413,10 +421,45 @@ crds:
                           name:
                             type: "string"
                             description: "The mapper's name."
+                          namespace:
+                            description: "The mapper's namespace, if it is another one."
+                            type: "string"
                         required:
                           - "apiVersion"
                           - "kind"
                           - "name"
+                    staleLink:
+                      description: "The first link of the chain, up to this one, that is broken or paused."
+                      type: "object"
+                      properties:
+                        apiVersion:
+                          type: "string"
+                          description: "The mapper's API version."
+                        kind:
+                          type: "string"
+                          description: "The mapper's kind."
+                        name:
+                          type: "string"
+                          description: "The mapper's name."
+                        namespace:
+                          description: "The mapper's namespace, if it is another one."
+                          type: "string"
+                        state:
+                          type: "string"
+                          enum:
+                            - "LinkBroken"
+                            - "Paused"
+                            - "Revoked"
+                          description: "Whether it is broken, paused, or was emptied because a grant ended."
+                        reason:
+                          type: "string"
+                          description: "The reason of its Ready condition, or Paused."
+                      required:
+                        - "apiVersion"
+                        - "kind"
+                        - "name"
+                        - "state"
+                        - "reason"
                     service:
                       description: "The chosen service. Absent when there is no choice."
                       type: "object"

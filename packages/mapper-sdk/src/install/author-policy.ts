@@ -1,6 +1,7 @@
 import { fieldAt, openApiSchema, type KubeObject, type Resource } from "@svcbind/kube";
 import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
 import type { Placement, Validation } from "@svcbind/kube/install";
+import { referenceFieldsOf } from "../declared-reads.js";
 import type { FixedRead, Mapper } from "../mapper.js";
 import { MAPPING_API_VERSION } from "../provenance.js";
 
@@ -44,7 +45,7 @@ function mayGetAll({ apiGroup, resource }: FixedRead): string {
   return `authorizer.group('${apiGroup}').resource('${resource}').namespace(request.namespace).check('get').allowed()`;
 }
 
-function fixedReadChecks({ role, alsoReads, definition }: Mapper): Validation[] {
+function fixedReadChecks({ role, alsoReads, definition }: Mapper, hasReferences: boolean): Validation[] {
   const checks = alsoReads
     .filter((read) => !read.clusterScoped && !read.skipAuthorCheck)
     .map((read) => ({
@@ -52,7 +53,8 @@ function fixedReadChecks({ role, alsoReads, definition }: Mapper): Validation[] 
       message: `you need the right to get ${read.resource} (all of them) in this namespace, since a ${definition.kind} can read any`,
     }));
   const anySecret = mayGetAll({ apiGroup: "", resource: "secrets" });
-  if (role === "forward" || checks.some(({ expression }) => expression === anySecret)) return checks;
+  if (role === "forward" || !hasReferences || checks.some(({ expression }) => expression === anySecret))
+    return checks;
   return [
     ...checks,
     {
@@ -66,14 +68,22 @@ function fixedReadChecks({ role, alsoReads, definition }: Mapper): Validation[] 
 /** Refuses a mapper resource that would read what its author may not. */
 export function authorPolicy(mapper: Mapper, placement: Placement): KubeObject[] {
   const { definition } = mapper;
-  const fields = ["service", ...(mapper.role === "map" ? mapper.references : [])];
-  const references = fields.map((field) => referenceIn(mapper, field));
+  const references = referenceFieldsOf(mapper).map((field) => referenceIn(mapper, field));
   const count = references.reduce((sum, { maxItems }) => sum + maxItems, 0);
-  const fixed = fixedReadChecks(mapper);
+  const fixed = fixedReadChecks(mapper, references.length > 0);
   if (count + fixed.length > MAX_CHECKS) {
     const room = `its admission policy has room for ${MAX_CHECKS - fixed.length}`;
     throw new TypeError(`${definition.kind} can name ${count} objects, and ${room}; lower a list's .max(n)`);
   }
+
+  const metadata = metadataOf(placement, mapper.name, "-author");
+  const scope = {
+    resourceRules: [writesOf(definition)],
+    // Changes of labels, finalizers and owners ask for nothing new, and the garbage collector makes them.
+    when: { name: "spec-changed", expression: "oldObject == null || object.spec != oldObject.spec" },
+  };
+  if (references.length === 0)
+    return fixed.length > 0 ? policyObjects(metadata, { ...scope, variables: {}, validations: fixed }) : [];
 
   const named = references.map(({ list }) => list).join(" + ");
   // A forwarder chooses among all objects of the kind, whatever name its spec may hold.
@@ -84,10 +94,8 @@ export function authorPolicy(mapper: Mapper, placement: Placement): KubeObject[]
           "list",
           `${named}.map(r, dyn({'apiVersion': r.apiVersion, 'kind': r.kind, 'resource': r.?resource.orValue('')}))`,
         ];
-  return policyObjects(metadataOf(placement, mapper.name, "-author"), {
-    resourceRules: [writesOf(definition)],
-    // Changes of labels, finalizers and owners ask for nothing new, and the garbage collector makes them.
-    when: { name: "spec-changed", expression: "oldObject == null || object.spec != oldObject.spec" },
+  return policyObjects(metadata, {
+    ...scope,
     variables: targetVariables(`dyn(${refs})`, [ANNOTATIONS_KIND, definition]),
     validations: [
       {

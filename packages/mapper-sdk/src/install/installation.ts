@@ -10,9 +10,18 @@ function readRule({ apiGroup, resource }: FixedRead): PolicyRule {
   return { apiGroups: [apiGroup], resources: [resource], verbs: READ };
 }
 
+function otherKindRules({ otherKinds = [] }: Mapper, namespaced: boolean): PolicyRule[] {
+  return otherKinds
+    .filter((kind) => kind.namespaced === namespaced)
+    .flatMap((kind) => [ruleOn(kind, READ), ...(kind.status ? [ruleOn(kind, ["patch"], "status")] : [])]);
+}
+
 function namespacedRules(mapper: Mapper): PolicyRule[] {
   const { definition } = mapper;
-  const rules = [ruleOn(definition, READ), ruleOn(definition, ["patch"], "status"), EVENTS_RULE];
+  // A stateful mapper copies its memo to an annotation of the resource.
+  const verbs = mapper.role === "map" && mapper.stateful ? [...READ, "patch"] : READ;
+  const rules = [ruleOn(definition, verbs), ruleOn(definition, ["patch"], "status"), EVENTS_RULE];
+  rules.push(...otherKindRules(mapper, true));
   if (mapper.role === "map") {
     // Some clusters ask for this before they accept an owner reference that blocks deletion.
     rules.push(ruleOn(definition, ["update"], "finalizers"));
@@ -34,19 +43,28 @@ function readSecretsOption(name: string): ChartOption {
 }
 
 export function mapperInstallation(mapper: Mapper, placement: Placement): Installation {
-  const { name, definition } = mapper;
+  const { name, definition, otherKinds = [] } = mapper;
+  const kinds = [definition, ...otherKinds];
   const grants: Grant[] = [
     { suffix: "", scope: "watched", rules: namespacedRules(mapper) },
     { suffix: "-reads", scope: "watched", rules: { aggregate: [MAPPER_READS_LABEL] } },
     leaseGrant(placement, name),
   ];
-  const clusterRules = mapper.alsoReads.filter((read) => read.clusterScoped).map(readRule);
+  const clusterRules = [
+    ...mapper.alsoReads.filter((read) => read.clusterScoped).map(readRule),
+    ...otherKindRules(mapper, false),
+  ];
   if (clusterRules.length > 0) grants.push({ suffix: "-cluster", scope: "cluster", rules: clusterRules });
   return {
     name,
-    kinds: [definition],
+    kinds,
     grants,
-    objects: userRoles(placement, name, [definition], [CONTROLLER_LABEL, MAPPER_READS_LABEL]),
+    objects: userRoles(
+      placement,
+      name,
+      kinds.filter((kind) => kind.namespaced),
+      [CONTROLLER_LABEL, MAPPER_READS_LABEL],
+    ),
     authorPolicy: authorPolicy(mapper, placement),
     ...(mapper.role === "map"
       ? { secretKinds: [groupKind(definition)] }

@@ -1,6 +1,6 @@
 import type { KubeObject } from "@svcbind/kube";
 import { metadataOf, policyObjects, type Placement } from "@svcbind/kube/install";
-import { MAPPER_ANNOTATION } from "../provenance.js";
+import { KEPT_ANNOTATION, MAPPER_ANNOTATION } from "../provenance.js";
 
 /** CEL for a list of the Secret's controlling owner, if it has one, as `Kind.group/name`. */
 const controllerOf = (secret: string): string =>
@@ -36,6 +36,8 @@ export function secretsPolicy(
       kinds: `[${kinds.map((kind) => `'${kind}'`).join(", ")}]`,
       oldOwner: controllerOf("oldObject"),
       mark: markOf("object"),
+      // A Secret that outlives its mapper has no owner, and says so in an annotation.
+      owner: `'${KEPT_ANNOTATION}' in object.metadata.?annotations.orValue({}) ? [] : [variables.mark]`,
       fullName: "variables.mark.split('/')[1] + '-' + variables.mark.split('.')[0].lowerAscii()",
     },
     validations: [
@@ -45,7 +47,7 @@ export function secretsPolicy(
         message: "a mapper may change or delete only its own output Secrets",
       },
       {
-        expression: `object == null || ${isOurs("variables.mark")} && ${controllerOf("object")} == [variables.mark] && (object.metadata.name == variables.fullName || size(variables.fullName) > 253 && object.metadata.name.matches('-[0-9a-f]{12}$') && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))`,
+        expression: `object == null || ${isOurs("variables.mark")} && ${controllerOf("object")} == variables.owner && (object.metadata.name == variables.fullName || size(variables.fullName) > 253 && object.metadata.name.matches('-[0-9a-f]{12}$') && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))`,
         message:
           "a mapper may write only its own output Secrets, named after the resources that control them",
       },

@@ -1,0 +1,51 @@
+import { fieldAt, isRecord, isSecret, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
+import type { Pass } from "./map-run.js";
+import type { Forwarder } from "./mapper.js";
+import { revisionOf } from "./output.js";
+import { asNamedRef, namedRef, type NamedRef } from "./provenance.js";
+import { mapperStatusSchema } from "./schemas.js";
+
+export interface Forwarded {
+  service: NamedRef;
+  secretName: string;
+  revision: string | undefined;
+  revisionTime: string | undefined;
+}
+
+async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forwarded> {
+  await inputs.use(service);
+  const own = isSecret(service) ? revisionOf(service) : undefined;
+  const isMapper = await inputs.isMapper(service);
+  return {
+    service: namedRef(service),
+    secretName: await inputs.bindingName(service),
+    revision: isSecret(service) ? own?.token : textAt(service, "status", "revision"),
+    revisionTime: isMapper ? textAt(service, "status", "revisionTime") : own?.time,
+  };
+}
+
+/** Runs a forwarder's `choose`. Its own status fields go into `reported`. */
+export async function choose(forwarder: Forwarder, pass: Pass, reported: object): Promise<Forwarded> {
+  const { object, inputs, supervisor } = pass;
+  const spec = parseSpec(forwarder.definition.spec, object.spec) as object;
+  const report = (fields: object): void => void Object.assign(reported, fields);
+  const service = await supervisor.run(async (signal) => {
+    const input = { spec, metadata: object.metadata, read: inputs, report, signal };
+    return forwarder.choose(input);
+  });
+  return forwarded(service, pass);
+}
+
+/** A paused forwarder stays with the service in `status.service`, and with its status if it names none. */
+export async function keepChoice(pass: Pass, reported: object): Promise<Forwarded | undefined> {
+  const status = fieldAt(pass.object, "status");
+  const own = Object.entries(isRecord(status) ? status : {}).filter(
+    ([field]) => !(field in mapperStatusSchema.shape),
+  );
+  Object.assign(reported, Object.fromEntries(own));
+  const ref = asNamedRef(fieldAt(status, "service"));
+  if (!ref) return undefined;
+  const service = await pass.inputs.find(ref);
+  if (!service) throw pass.inputs.notFound("ServiceNotFound", ref);
+  return forwarded(service, pass);
+}

@@ -1,0 +1,69 @@
+import { compareText, isSecret, NotReady, SECRET, type KubeObject, type Reader } from "@svcbind/kube";
+import * as z from "zod";
+import { LIMITS } from "./limits.js";
+import { annotationOf, GRANTS_ANNOTATION, parseAnnotation, REVOKED_ANNOTATION } from "./provenance.js";
+
+export const REVOKED = "Revoked";
+
+/**
+ * Where an output's borrowed entries came from. A root is the Secret through which entries enter a namespace,
+ * named `namespace/name`, and its epoch grows each time that entries are withdrawn from it. Every output records
+ * the epochs that it was made under. So a mapper that is broken or paused, or was not running, can still tell
+ * that what it holds has been withdrawn.
+ */
+export interface GrantRecord {
+  epochs: Record<string, number>;
+  /** On a root: entries that its source has dropped, and that a last good output downstream may still hold. */
+  dropped?: string[] | undefined;
+}
+
+const recordSchema = z.object({
+  epochs: z
+    .record(z.string(), z.int())
+    .refine((epochs) => Object.keys(epochs).length <= LIMITS.upstreamMappers),
+  dropped: z.array(z.string()).optional(),
+});
+
+export const isEmptied = (object: KubeObject): boolean =>
+  isSecret(object) && annotationOf(object, REVOKED_ANNOTATION) !== undefined;
+
+export function grantsOf(secret: KubeObject | undefined): GrantRecord {
+  return parseAnnotation(secret, GRANTS_ANNOTATION, recordSchema) ?? { epochs: {} };
+}
+
+export function formatGrants({ epochs, dropped = [] }: GrantRecord): string | undefined {
+  const sorted = Object.entries(epochs).sort(([a], [b]) => compareText(a, b));
+  if (sorted.length === 0) return undefined;
+  return JSON.stringify({ epochs: Object.fromEntries(sorted), ...(dropped.length > 0 && { dropped }) });
+}
+
+/** The oldest epoch of each root behind these Secrets. Roots further away are known by the nearest one's epoch. */
+export function epochsBehind(secrets: Iterable<KubeObject>): GrantRecord["epochs"] {
+  const oldest = new Map<string, number>();
+  for (const secret of secrets) {
+    for (const [root, epoch] of Object.entries(grantsOf(secret).epochs)) {
+      if (root.startsWith(`${secret.metadata.namespace}/`))
+        oldest.set(root, Math.min(epoch, oldest.get(root) ?? epoch));
+    }
+  }
+  return Object.fromEntries(oldest);
+}
+
+/** What has happened at the roots since these epochs. Anybody may edit a record, so only `namespaces` are read. */
+export async function withdrawalSince(
+  epochs: GrantRecord["epochs"],
+  namespaces: readonly string[],
+  reader: Reader,
+): Promise<{ root: KubeObject; extent: "all" | "some" } | undefined> {
+  let narrowed: KubeObject | undefined;
+  for (const [key, epoch] of Object.entries(epochs)) {
+    const [namespace = "", name] = key.split("/");
+    if (!name || !namespaces.includes(namespace)) continue;
+    const root = await reader
+      .get({ ...SECRET, namespace, name })
+      .catch((error: unknown) => (error instanceof NotReady ? undefined : Promise.reject(error)));
+    if (root && isEmptied(root)) return { root, extent: "all" };
+    if ((grantsOf(root).epochs[key] ?? 0) > epoch) narrowed ??= root;
+  }
+  return narrowed && { root: narrowed, extent: "some" };
+}

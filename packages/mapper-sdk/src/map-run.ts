@@ -1,0 +1,181 @@
+import { describeRef, NotReady, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
+import { checkedRefsOf, fixedReadsOf, type CheckedRef } from "./declared-reads.js";
+import { Entries, ownEntries } from "./entries.js";
+import { isEmptied } from "./grants.js";
+import type { CommonSpec, MapContext, Mapper, SecretMapper, Step } from "./mapper.js";
+import { formatMemo, memoOf } from "./memo.js";
+import { mergeEntries, type Output } from "./output.js";
+import { annotationOf, bindingNameOf, identityOf, namedRef } from "./provenance.js";
+import { INHERITED_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
+import type { ReadRecord } from "./read-record.js";
+import type { RecordedInputs } from "./recorded-inputs.js";
+import type { Memo, RunContext } from "./run-context.js";
+import type { Supervisor } from "./supervisor.js";
+
+/** What the parts of one evaluation share. */
+export interface Pass {
+  object: KubeObject;
+  record: ReadRecord;
+  inputs: RecordedInputs;
+  supervisor: Supervisor;
+  checkedRefs: CheckedRef[];
+  warnings: string[];
+  refreshAt?: Date;
+}
+
+export interface MapRunOptions {
+  /** The present output. */
+  held: KubeObject | undefined;
+  isPreview: boolean;
+  mappers: readonly Mapper[];
+}
+
+/** Whether the resource has had an output. A restore from backup drops the status, and keeps the annotation. */
+export function hasHadOutput(mapper: SecretMapper, object: KubeObject): boolean {
+  return bindingNameOf(object) !== undefined || (mapper.stateful === true && memoOf(object) !== undefined);
+}
+
+/** One run of a mapper's `map`, with the steps that it calls. */
+export class MapRun {
+  #memo: Memo | undefined;
+  #inheritedFrom: string | undefined;
+
+  constructor(
+    private readonly mapper: SecretMapper,
+    private readonly pass: Pass,
+    private readonly options: MapRunOptions,
+  ) {}
+
+  /** Throws NotReady, or a passing error. */
+  async output(): Promise<Output> {
+    const { mapper, pass } = this;
+    const { object, inputs, supervisor } = pass;
+    const spec = parseSpec(mapper.definition.spec, object.spec ?? {}) as CommonSpec;
+    const service = mapper.isGenerator ? undefined : await inputs.find(spec.service);
+    if (!mapper.isGenerator && !service) throw inputs.notFound("ServiceNotFound", spec.service);
+    const entries = await this.#entriesFor(mapper, spec, service);
+
+    return supervisor.run(async (signal) => {
+      const context = { ...this.#context(signal), service, step: undefined };
+      const merged = await this.#map(mapper, context, spec, entries);
+      const memo = this.#memo ?? context.memo;
+      const notes = {
+        [INHERITED_ANNOTATION]: this.#inheritedFrom,
+        [MEMO_ANNOTATION]: mapper.stateful || Object.keys(memo).length > 0 ? formatMemo(memo) : undefined,
+        [KEPT_ANNOTATION]: mapper.keepsSecret?.(spec) ? object.apiVersion : undefined,
+      };
+      return { entries: merged, notes };
+    });
+  }
+
+  #context(signal: AbortSignal): RunContext {
+    const { mapper, pass } = this;
+    const { held, isPreview } = this.options;
+    const previous = held && !isEmptied(held) ? ownEntries(held) : undefined;
+    if (previous) pass.supervisor.otherEntries.push(previous);
+    return {
+      metadata: pass.object.metadata,
+      read: pass.inputs,
+      signal,
+      previous,
+      isLost: !held && hasHadOutput(mapper, pass.object),
+      memo: memoOf(held) ?? (mapper.stateful ? memoOf(pass.object) : undefined) ?? {},
+      isPreview,
+      remember: (memo) => void (this.#memo = { ...this.#memo, ...memo }),
+      refreshAfter: (when) => {
+        const at = new Date(typeof when === "number" ? Date.now() + when : when);
+        if (Number.isNaN(at.getTime()))
+          throw new NotReady("MapperFailed", "the mapper gave refreshAfter no valid time");
+        if (!pass.refreshAt || at < pass.refreshAt) pass.refreshAt = at;
+      },
+      markPublic: (text) => void pass.supervisor.publicTexts.push(text),
+      warn: (text) => void pass.warnings.push(text),
+    };
+  }
+
+  async #map(
+    mapper: SecretMapper,
+    context: SharedContext,
+    spec: CommonSpec,
+    entries: Entries,
+  ): Promise<Output["entries"]> {
+    const runStep = (inner: SecretMapper, step: Step): Promise<Entries> =>
+      this.pass.supervisor.contain(() => this.#step(inner, step, context, spec));
+    const input = { ...context, spec, entries, mappers: this.options.mappers, runStep };
+    const inherits = mapper.isGenerator || (spec.inherit && !mapper.runsSteps);
+    return mergeEntries(inherits ? entries : [], await mapper.map(input as MapContext<object>));
+  }
+
+  async #step(
+    mapper: SecretMapper,
+    step: Step,
+    outer: SharedContext,
+    outerSpec: CommonSpec,
+  ): Promise<Entries> {
+    const { kind } = mapper.definition;
+    if (
+      mapper.role !== "map" ||
+      mapper.runsSteps ||
+      mapper.grant ||
+      (mapper.stateful && !this.mapper.stateful)
+    ) {
+      throw new NotReady("InvalidSpec", {
+        cause: `a ${kind} cannot be a step`,
+        fix: "make it a resource of its own",
+      });
+    }
+    const given = {
+      ...(step.spec as object | undefined),
+      ...(!mapper.isGenerator && { service: outerSpec.service }),
+      ...(!mapper.isGenerator && !step.entries && !outerSpec.inherit && { inherit: false }),
+    };
+    const spec = parseSpec(mapper.definition.spec, given) as CommonSpec;
+    const { record, checkedRefs, supervisor } = this.pass;
+    record.fixedReads.push(...fixedReadsOf(mapper));
+    checkedRefs.push(...checkedRefsOf(mapper, spec));
+
+    const entries = step.entries ?? (await this.#entriesFor(mapper, spec, outer.service));
+    const context = {
+      ...outer,
+      step: { isFed: step.entries !== undefined, parameters: step.parameters ?? {} },
+    };
+    const output = new Entries(`the ${kind} step`, await this.#map(mapper, context, spec, entries));
+    supervisor.otherEntries.push(output);
+    return output;
+  }
+
+  async #entriesFor(
+    mapper: SecretMapper,
+    spec: CommonSpec,
+    service: KubeObject | undefined,
+  ): Promise<Entries> {
+    if (!service || mapper.isGenerator) return new Entries("the input");
+    const usesBinding =
+      !mapper.runsSteps &&
+      (!mapper.bindingOptional || (spec.inherit && (await this.#promisesBinding(service))));
+    if (!usesBinding) return new Entries(describeRef(spec.service));
+    if (spec.inherit) this.#inheritedFrom = identityOf(spec.service);
+    return this.pass.inputs.bindingEntries(service);
+  }
+
+  /** Going on without a binding that should be there would drop its entries from the output. */
+  async #promisesBinding(service: KubeObject): Promise<boolean> {
+    const { inputs, object } = this.pass;
+    if (bindingNameOf(service) !== undefined || (await inputs.isMapper(service))) return true;
+    const { held } = this.options;
+    const before = held
+      ? annotationOf(held, INHERITED_ANNOTATION)
+      : textAt(object, "status", "inheritedFrom");
+    if (before !== identityOf(namedRef(service))) return false;
+    throw new NotReady("ServiceMissingBinding", {
+      cause: `${describeRef(namedRef(service))} no longer has the status.binding whose entries were inherited`,
+      fix: "mend the service, or set inherit to false to drop them",
+    });
+  }
+}
+
+/** The part of `map`'s input that a step takes over from the mapper that runs it. */
+interface SharedContext extends RunContext {
+  service: KubeObject | undefined;
+  step: MapContext<object>["step"];
+}

@@ -1,0 +1,20 @@
+import { compareText, NotReady, type KubeObject } from "@svcbind/kube";
+import * as z from "zod";
+import { LIMITS } from "./limits.js";
+import { MEMO_ANNOTATION, parseAnnotation } from "./provenance.js";
+import type { Memo } from "./run-context.js";
+
+const memoSchema = z.record(z.string(), z.string());
+
+/** The memo on an output Secret, or its copy on a stateful mapper's resource. */
+export function memoOf(object: KubeObject | undefined): Memo | undefined {
+  return parseAnnotation(object, MEMO_ANNOTATION, memoSchema);
+}
+
+/** The same memo always gives the same text, so that it causes no write. */
+export function formatMemo(memo: Memo): string {
+  const sorted = Object.entries(memoSchema.parse(memo)).sort(([a], [b]) => compareText(a, b));
+  const text = JSON.stringify(Object.fromEntries(sorted));
+  if (Buffer.byteLength(text) <= LIMITS.memoBytes) return text;
+  throw new NotReady("LimitExceeded", `the mapper's memo is past the limit of ${LIMITS.memoBytes} bytes`);
+}

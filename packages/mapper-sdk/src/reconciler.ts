@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from "node:util";
+import { ApiError, backoff, NotReady, SECRET } from "@svcbind/kube";
+import type { KubeObject, Reader, Runtime, WorkQueue } from "@svcbind/kube";
+import { attempt } from "./attempt.js";
+import { evaluate, type Evaluation } from "./evaluate.js";
+import { liveReader } from "./live-reads.js";
+import type { Mapper } from "./mapper.js";
+import { OutputWriter, Postponed, SECRETS } from "./output-writer.js";
+import { hasSameData, outputSecret } from "./output.js";
+import { Pacer } from "./pacer.js";
+import { annotationOf, MEMO_ANNOTATION, namedRef, outputName } from "./provenance.js";
+import { mapperStatus } from "./status.js";
+import type { Host } from "./supervisor.js";
+
+const FIRST_RETRY_MS = 250;
+const MAX_RETRY_MS = 60_000;
+const SOONEST_REFRESH_MS = 1000;
+const MOST_WARNINGS = 100;
+
+/** Evaluates one mapper's resources, and writes their Secrets and statuses. */
+export class Reconciler {
+  readonly #writer: OutputWriter;
+  readonly #live: Reader;
+  readonly #pacer = new Pacer();
+  readonly #crashes = new Map<string, number>();
+  readonly #statusInFlight = new Map<string, object>();
+  readonly #warned = new Set<string>();
+
+  constructor(
+    private readonly mapper: Mapper,
+    private readonly mappers: readonly Mapper[],
+    private readonly runtime: Runtime,
+    private readonly queue: WorkQueue,
+  ) {
+    this.#writer = new OutputWriter(runtime, mapper.definition);
+    this.#live = liveReader(runtime);
+  }
+
+  forget(key: string): void {
+    this.#writer.forget(key);
+    this.#crashes.delete(key);
+  }
+
+  /** Whether the change is only the status that is being written, which must not run the mapper again. */
+  isOwnWrite(key: string, object: KubeObject, previous: KubeObject): boolean {
+    const inputs = ({
+      metadata: { resourceVersion: _, managedFields: __, ...metadata },
+    }: KubeObject): object => metadata;
+    const status = this.#statusInFlight.get(key);
+    return (
+      status !== undefined &&
+      isDeepStrictEqual(object.status, status) &&
+      isDeepStrictEqual(inputs(object), inputs(previous))
+    );
+  }
+
+  async reconcile(key: string, resource: KubeObject, reader: Reader): Promise<void> {
+    const { mapper, runtime } = this;
+    const isStateful = mapper.role === "map" && mapper.stateful;
+    if (isStateful) await this.#confirmAbsence(resource, reader);
+    const evaluation = await evaluate(mapper, resource, reader, {
+      mappers: this.mappers,
+      isPreview: false,
+      host: this.#hostFor(key, resource),
+      live: this.#live,
+      lastInPlace: this.#writer.lastInPlace(key),
+    });
+    this.#scheduleNextRun(key, evaluation);
+    this.#warnOnce(evaluation.undeclared);
+
+    const { output, existing } = evaluation;
+    if (output) {
+      if (isStateful && existing && !hasSameData(existing, outputSecret(resource, output, undefined)))
+        await this.#confirm(resource, existing);
+      try {
+        evaluation.existing = await this.#writer.write(key, resource, output, existing);
+        if (!evaluation.existing) return;
+      } catch (error) {
+        if (!(error instanceof NotReady)) throw error;
+        if (error instanceof Postponed) this.queue.addAfter(key, error.retryMs);
+        evaluation.problem = error;
+      }
+    }
+    const object = isStateful ? await this.#copyMemo(resource, evaluation.existing) : resource;
+    const status = mapperStatus(object, evaluation, new Date());
+    this.#statusInFlight.set(key, status);
+    await runtime
+      .writeStatus(mapper.definition, object, status)
+      .finally(() => this.#statusInFlight.delete(key));
+  }
+
+  #hostFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): Host {
+    const { signal, log } = this.runtime;
+    return {
+      signal,
+      pace: (run) => this.#pacer.run(namespace, run),
+      onStrayError: (error) =>
+        log.error(
+          { kind, namespace, name, error },
+          "the mapper's code failed in a call that it did not await",
+        ),
+    };
+  }
+
+  #scheduleNextRun(key: string, { callsForRetry, refreshAt, isPaused }: Evaluation): void {
+    if (refreshAt && !isPaused)
+      this.queue.addAfter(key, Math.max(refreshAt.getTime() - Date.now(), SOONEST_REFRESH_MS));
+    if (!callsForRetry) return void this.#crashes.delete(key);
+    const crashes = (this.#crashes.get(key) ?? 0) + 1;
+    this.#crashes.set(key, crashes);
+    this.queue.addAfter(key, backoff(crashes, FIRST_RETRY_MS, MAX_RETRY_MS));
+  }
+
+  #warnOnce(warnings: readonly string[]): void {
+    for (const warning of warnings) {
+      if (this.#warned.has(warning) || this.#warned.size >= MOST_WARNINGS) continue;
+      this.#warned.add(warning);
+      this.runtime.log.warn({ kind: this.mapper.definition.kind }, warning);
+    }
+  }
+
+  /** A cache that lags must not make a stateful mapper start afresh, or report a loss. */
+  async #confirmAbsence(object: KubeObject, reader: Reader): Promise<void> {
+    const ref = { ...SECRET, namespace: object.metadata.namespace, name: outputName(namedRef(object)) };
+    const { value: secret, problem } = await attempt(() => reader.get(ref));
+    if (!secret && !problem) await this.#confirm(object, undefined);
+  }
+
+  /**
+   * Throws a conflict unless both are as the cache showed them. The write that follows names the Secret's
+   * version, so a leader with an old spec cannot undo what another has made of a newer one.
+   */
+  async #confirm(object: KubeObject, secret: KubeObject | undefined): Promise<void> {
+    const { client } = this.runtime;
+    const liveSecret = await client.find(SECRETS, {
+      namespace: object.metadata.namespace,
+      name: outputName(namedRef(object)),
+    });
+    const liveObject = await client.find(this.mapper.definition, object.metadata);
+    const isSame = (a?: KubeObject, b?: KubeObject): boolean =>
+      a?.metadata.resourceVersion === b?.metadata.resourceVersion;
+    if (!isSame(liveSecret, secret) || !isSame(liveObject, object))
+      throw new ApiError(409, "Conflict", "the cache is behind");
+  }
+
+  /** A restore from backup keeps a resource's annotations and drops its status, so the memo goes there. */
+  async #copyMemo(object: KubeObject, secret: KubeObject | undefined): Promise<KubeObject> {
+    const memo = annotationOf(secret, MEMO_ANNOTATION);
+    if (memo === undefined || memo === annotationOf(object, MEMO_ANNOTATION)) return object;
+    const { resourceVersion } = object.metadata;
+    const patch = { metadata: { resourceVersion, annotations: { [MEMO_ANNOTATION]: memo } } };
+    const patched = await this.runtime.client.patch(this.mapper.definition, object.metadata, patch);
+    this.runtime.cache.observe(patched);
+    return patched;
+  }
+}
