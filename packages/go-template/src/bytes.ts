@@ -108,3 +108,6 @@ export function runeRewriter(replace: (rune: number, original: Bytes) => Bytes |
     return out.finish();
   };
 }
+
+/** Go replaces each invalid byte, where a UTF-8 decoder replaces a run of them. */
+export const repairUtf8 = runeRewriter((rune) => (rune === INVALID_RUNE ? encodeRune(rune) : undefined));

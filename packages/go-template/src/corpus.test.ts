@@ -1,15 +1,18 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { compile, templateData, TemplateError } from "./index.js";
+import { compile, loadFunctions, templateData, TemplateError } from "./index.js";
 
-// The templates are model-written. The answers are those of Go 1.26.3 and Helm 4.2.0.
-const cases = ["go-template", "corners"]
+// The templates are model-written. The answers are those of Go 1.26.3 and Helm 4.
+// Where svcbind differs on purpose, a case has theirs in `goGives`.
+const cases = ["go-template", "corners", "helm-functions"]
   .flatMap((name) =>
     readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url), "utf8")
       .trim()
       .split("\n"),
   )
   .map((line) => JSON.parse(line));
+
+await loadFunctions(...cases.map(({ template }) => template));
 
 const render = ({ template, data }: any) => compile(template).render(templateData(Object.entries(data)));
 

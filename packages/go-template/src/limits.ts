@@ -13,6 +13,8 @@ export const limits = Object.freeze({
   valueBytes: 4 * 1024 * 1024,
   /** A width or precision in `printf`. Go's own bound. */
   padding: 1_000_000,
+  /** Bytes in one regular expression. */
+  patternBytes: 4096,
   /** Output, for all that shares one budget. A Secret holds no more. */
   outputBytes: 1024 * 1024,
 });
@@ -28,6 +30,7 @@ const refusals: Record<Limit, (most: string) => string> = {
   steps: (most) => `the templates need more work than the step limit of ${most} steps`,
   valueBytes: (most) => `a value is larger than the value size limit of ${most} bytes`,
   padding: (most) => `a width or precision is larger than the padding limit of ${most}`,
+  patternBytes: (most) => `a regular expression is larger than the pattern size limit of ${most} bytes`,
   outputBytes: (most) => `the output is larger than the output size limit of ${most} bytes`,
 };
 

@@ -21,7 +21,7 @@ export function compile(source: string): Template {
     render(data, budget = new Budget()) {
       // Each render pays for the parse, so that a cache cannot change whether a limit is reached.
       locating(source, { offset: 0 }, () => budget.spend(PARSE_STEPS_PER_CHARACTER * source.length));
-      return Buffer.from(execute(source, program, data, budget), "latin1");
+      return Buffer.from(execute(source, program, data.copy(), budget), "latin1");
     },
   };
 }

@@ -1,8 +1,9 @@
 import { type Bytes, encode } from "./bytes.js";
+import { Fault } from "./errors.js";
 import { type Budget, enforce } from "./limits.js";
 
 /** A Go value. A `bigint` is an `int`, a `number` is a `float64`, and `null` is nil. */
-export type Value = Bytes | boolean | bigint | number | null | Byte | Complex | List | Dict;
+export type Value = Bytes | boolean | bigint | number | null | Byte | Complex | Numeral | List | Dict;
 
 /** A `uint8`: what indexing a string gives. */
 export class Byte {
@@ -16,12 +17,27 @@ export class Complex {
   ) {}
 }
 
+/** A `float64` from a document. It keeps its digits, because a long one may be a PIN or an account's number. */
+export class Numeral {
+  readonly value: number;
+
+  constructor(readonly digits: string) {
+    this.value = Number(digits);
+  }
+}
+
+/** Where a list or a map stands in the JSON or YAML that it was parsed from. */
+export type DocumentPath = "JSON" | "YAML" | { readonly parent: DocumentPath; readonly key: Bytes | number };
+
 type ElementType = "string" | "interface {}";
 
 const ITEM_BYTES = 8;
 const COLLECTION_STEPS = 8;
 
-/** Size and depth count shared parts each time, since printing visits them each time. */
+/**
+ * Size and depth count shared parts each time, since printing visits them each time. `set` can change a part
+ * afterwards, and even make a cycle, so whatever walks a whole value must count its own depth.
+ */
 abstract class Collection {
   size = ITEM_BYTES;
   depth = 1;
@@ -32,6 +48,7 @@ abstract class Collection {
     for (const value of values) {
       this.size += ITEM_BYTES;
       if (typeof value === "string") this.size += value.length;
+      if (value instanceof Numeral) this.size += value.digits.length;
       if (value instanceof Collection) {
         this.size += value.size;
         this.depth = Math.max(this.depth, value.depth + 1);
@@ -52,13 +69,31 @@ export class List extends Collection {
 
 export class Dict extends Collection {
   /** In byte order of the keys, in which Go ranges over a map and prints it. */
-  readonly entries: ReadonlyMap<Bytes, Value>;
+  entries: ReadonlyMap<Bytes, Value>;
 
-  constructor(entries: readonly (readonly [Bytes, Value])[], elementType: ElementType) {
+  constructor(
+    entries: readonly (readonly [Bytes, Value])[],
+    elementType: ElementType,
+    /** For the message about a missing key. A map that the template built has none. */
+    readonly origin?: "entries" | DocumentPath,
+  ) {
     super(elementType);
     this.entries = new Map(entries.toSorted(([a], [b]) => (a < b ? -1 : Number(a > b))));
     this.weigh(this.entries.keys());
     this.weigh(this.entries.values());
+  }
+
+  /** Replaces `entries` whole, so that copies of this map and loops over it are not disturbed. */
+  set(key: Bytes, value: Value, budget: Budget): void {
+    budget.spend(3 * COLLECTION_STEPS);
+    for (const other of this.entries.keys()) budget.scan(2 * (other.length + 2 * ITEM_BYTES));
+    const { entries, size, depth } = bounded(new Dict([...this.entries, [key, value]], this.elementType));
+    Object.assign(this, { entries, size, depth });
+  }
+
+  copy(): Dict {
+    const { entries, size, depth } = this;
+    return Object.assign(new Dict([], this.elementType, this.origin), { entries, size, depth });
   }
 }
 
@@ -77,11 +112,16 @@ export function makeList(
   return bounded(new List(items, elementType));
 }
 
-export function makeDict(entries: readonly (readonly [Bytes, Value])[], budget: Budget): Dict {
+export function makeDict(
+  entries: readonly (readonly [Bytes, Value])[],
+  budget: Budget,
+  elementType: ElementType = "interface {}",
+  path?: DocumentPath,
+): Dict {
   budget.spend(3 * COLLECTION_STEPS);
   const comparisons = Math.ceil(Math.log2(entries.length + 1));
   for (const [key] of entries) budget.scan((key.length + 2 * ITEM_BYTES) * comparisons);
-  return bounded(new Dict(entries, "interface {}"));
+  return bounded(new Dict(entries, elementType, path));
 }
 
 /** The `map[string]string` that templates are rendered over. Text is taken as UTF-8. */
@@ -90,7 +130,7 @@ export function templateData(entries: Iterable<readonly [string, Uint8Array | st
     entries,
     ([key, value]) => [encode(key), Buffer.from(value).toString("latin1")] as const,
   );
-  return new Dict(pairs, "string");
+  return new Dict(pairs, "string", "entries");
 }
 
 export function typeName(value: Value): string {
@@ -98,7 +138,7 @@ export function typeName(value: Value): string {
   if (typeof value === "string") return "string";
   if (typeof value === "boolean") return "bool";
   if (typeof value === "bigint") return "int";
-  if (typeof value === "number") return "float64";
+  if (typeof value === "number" || value instanceof Numeral) return "float64";
   if (value instanceof Byte) return "uint8";
   if (value instanceof Complex) return "complex128";
   return `${value instanceof List ? "[]" : "map[string]"}${value.elementType}`;
@@ -110,9 +150,27 @@ export function integerOf(value: Value | undefined): bigint | undefined {
   return value instanceof Byte ? value.value : undefined;
 }
 
+/** The value of a `float64`. */
+export function floatOf(value: Value): number | undefined {
+  if (typeof value === "number") return value;
+  return value instanceof Numeral ? value.value : undefined;
+}
+
+export function finite(value: number): number {
+  if (Number.isFinite(value)) return value;
+  throw new Fault("a number is too large for float64");
+}
+
+/** Go prints nil as `<nil>` or `<no value>`. That would end up as someone's password. */
+export function printable(value: Value): NonNullable<Value> {
+  if (value !== null) return value;
+  throw new Fault("cannot print nil, which is what a null or an absent value gives; use default or required");
+}
+
 export function isTrue(value: Value): boolean {
   if (typeof value !== "object" || value === null) return Boolean(value);
   if (value instanceof Byte) return value.value !== 0n;
+  if (value instanceof Numeral) return value.value !== 0;
   if (value instanceof Complex) return value.real !== 0 || value.imaginary !== 0;
   return (value instanceof List ? value.items.length : value.entries.size) > 0;
 }

@@ -1,6 +1,6 @@
 import { compile } from "@svcbind/go-template";
 import { defineMapper, MAPPING_API_VERSION } from "@svcbind/mapper-sdk";
-import { renderMappings, templateSpec } from "@svcbind/template-mappings";
+import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
 
 export default defineMapper({
   apiVersion: MAPPING_API_VERSION,
@@ -9,5 +9,5 @@ export default defineMapper({
   shortNames: ["gotpl"],
   description: "GoV1Template makes binding entries from Go templates over a service's entries.",
   spec: templateSpec,
-  map: renderMappings(compile),
+  map: loadAndRenderMappings(compile),
 });

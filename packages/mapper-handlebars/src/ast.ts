@@ -1,4 +1,5 @@
 import {
+  adviceOnUnknown,
   type Bytes,
   encode,
   excerpt,
@@ -108,7 +109,11 @@ export class Reducer {
     const params = this.#arguments(node);
     const name = nameOf(node.path);
     const definition = functions.get(name);
-    if (!definition && name !== "lookup") throw new Fault(`unknown helper ${excerpt(name)}`);
+    if (!definition && name !== "lookup") {
+      const advice =
+        adviceOnUnknown(name, ["lookup"]) ?? "an entry is read by its name alone, with no arguments";
+      throw new Fault(`unknown helper ${excerpt(name)}; ${advice}`);
+    }
     const args = params.map((param) => this.#expression(param));
     return { type: "call", at: node.loc.start, name, definition, args, literal: args.every(isLiteral) };
   }

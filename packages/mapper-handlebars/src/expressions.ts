@@ -10,6 +10,7 @@ import {
   invoke,
   isTrue,
   List,
+  missingFromDocument,
   type Value,
 } from "@svcbind/go-template/internal";
 import { type Call, type Expression, isLiteral, type Path } from "./ast.js";
@@ -44,6 +45,7 @@ function child(holder: Value, key: Bytes): Value | undefined {
 
 export class Expressions {
   constructor(
+    private readonly source: string,
     private readonly cursor: Cursor,
     private readonly budget: Budget,
   ) {}
@@ -79,8 +81,11 @@ export class Expressions {
       const dotted = keys.join(".");
       let fix = `if it is optional, write (index this ${name})`;
       if (!(holder instanceof Dict)) fix = "this is not a map; inside a block, entries are under @root";
-      if (child(start, dotted) !== undefined)
+      if (child(start, dotted) !== undefined) {
         fix = `write a key with a dot as ${excerpt(`[${decode(dotted)}]`)}`;
+      } else if (holder instanceof Dict && holder.origin && holder.origin !== "entries") {
+        throw missingFromDocument(holder.origin, key, this.source);
+      }
       throw new Fault(`no key ${name}; ${fix}`);
     }, start);
   }

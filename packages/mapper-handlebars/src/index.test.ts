@@ -98,3 +98,17 @@ test.each([
   expect(result).toMatchObject({ ready: false, reason, message: expect.stringContaining(cause) });
   expect(result.message).not.toMatch(/hunter2/i);
 });
+
+test.each([
+  ['{{ get (fromYaml doc) "pin" }}', "48151623"],
+  ['{{ lookup (urlParse url) "hostname" }}', "db"],
+  ['{{ regexReplaceAll ":[0-9]+" url "" }}', "pg://db/a%20b"],
+  ["{{ uriunescape url }}", "pg://db:5432/a b"],
+  ["{{ trunc 2 url }}{{ substr 5 7 url }}", "pgdb"],
+  ['{{ join "," (sortAlpha (keys (fromYaml doc))) }}', "none,pin"],
+  ["{{ toYaml (fromJsonArray list) }}", "- 1\n- a"],
+])("the helper in %s gives what the Go function does", async (value, expected) => {
+  const entries = { doc: "pin: 48151623\nnone:", url: "pg://db:5432/a%20b", list: '[1, "a"]' };
+  const result = await testMapper(mapper, { spec: { mappings: [{ name: "out", value }] }, entries });
+  expect(result.entries.out, result.message).toBe(expected);
+});

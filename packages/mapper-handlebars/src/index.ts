@@ -1,5 +1,5 @@
 import { defineMapper, MAPPING_API_VERSION } from "@svcbind/mapper-sdk";
-import { renderMappings, templateSpec } from "@svcbind/template-mappings";
+import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
 import { compile } from "./template.js";
 
 export default defineMapper({
@@ -9,5 +9,5 @@ export default defineMapper({
   shortNames: ["hbs"],
   description: "HandlebarsTemplate makes binding entries from Handlebars templates over a service's entries.",
   spec: templateSpec,
-  map: renderMappings(compile),
+  map: loadAndRenderMappings(compile),
 });

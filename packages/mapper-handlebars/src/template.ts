@@ -22,7 +22,9 @@ export function compile(source: string): Template {
   const cursor = new Cursor();
   const { program, steps } = cursor.locating(() => parse(source, cursor));
   const body = cursor.locating(() => new Reducer(cursor).statements(program));
-  return { render: (data, budget = new Budget()) => new Rendering(data, budget).run(body, steps) };
+  return {
+    render: (data, budget = new Budget()) => new Rendering(source, data.copy(), budget).run(body, steps),
+  };
 }
 
 class Rendering {
@@ -31,10 +33,11 @@ class Rendering {
   readonly #expressions: Expressions;
 
   constructor(
+    source: string,
     private readonly root: Value,
     private readonly budget: Budget,
   ) {
-    this.#expressions = new Expressions(this.#cursor, budget);
+    this.#expressions = new Expressions(source, this.#cursor, budget);
   }
 
   run(body: readonly Statement[], parseSteps: number): Uint8Array {
@@ -59,7 +62,7 @@ class Rendering {
     if (value === null || value instanceof List || value instanceof Dict) {
       throw new Fault(`cannot print a value of type ${typeName(value)}; use default, join or toJson`);
     }
-    // A number from JSON prints as in Handlebars: 12345678, where Go has 1.2345678e+07.
+    // A number prints as in Handlebars: 12345678, where Go has 1.2345678e+07.
     const text = typeof value === "number" ? String(value) : display(value, this.budget);
     this.budget.emit(text.length);
     if (text !== "") this.#output.push(text);

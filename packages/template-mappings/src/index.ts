@@ -1,2 +1,2 @@
-export { renderMappings, type TemplateLanguage } from "./render.js";
+export { loadAndRenderMappings, renderMappings, type TemplateLanguage } from "./render.js";
 export { templateSpec } from "./schema.js";

@@ -1,4 +1,4 @@
-import { Budget, type Template, templateData, TemplateError } from "@svcbind/go-template";
+import { Budget, loadFunctions, type Template, templateData, TemplateError } from "@svcbind/go-template";
 import { type Entries, NotReady, type z } from "@svcbind/mapper-sdk";
 import { cached } from "./cache.js";
 import type { templateSpec } from "./schema.js";
@@ -25,6 +25,17 @@ export function renderMappings(language: TemplateLanguage): (input: Input) => Re
         return [name, inMapping(name, "TemplateFailed", () => compiled.render(data, budget))];
       }),
     );
+  };
+}
+
+/** Like `renderMappings`, and first loads the libraries that the templates' functions need. */
+export function loadAndRenderMappings(
+  language: TemplateLanguage,
+): (input: Input) => Promise<Record<string, Uint8Array>> {
+  const render = renderMappings(language);
+  return async (input) => {
+    await loadFunctions(...input.spec.mappings.map(({ value, template }) => value ?? template ?? ""));
+    return render(input);
   };
 }
 

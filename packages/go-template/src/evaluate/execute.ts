@@ -3,7 +3,7 @@ import { excerpt, Fault, locating } from "../errors.js";
 import { display } from "../format/print.js";
 import { type Budget, enforce } from "../limits.js";
 import type { Conditional, Program, Range, Statement, TemplateCall } from "../syntax/ast.js";
-import { Byte, Dict, integerOf, isTrue, List, typeName, type Value } from "../values.js";
+import { Byte, Dict, integerOf, isTrue, List, printable, typeName, type Value } from "../values.js";
 import { Expressions } from "./expressions.js";
 
 type Item = readonly [key: Value, element: Value];
@@ -23,7 +23,7 @@ interface Frame {
 }
 
 export function execute(source: string, program: Program, data: Value, budget: Budget): Bytes {
-  const expressions = new Expressions(budget);
+  const expressions = new Expressions(source, budget);
   return locating(source, expressions, () => new Execution(program, expressions, budget).run(data));
 }
 
@@ -99,7 +99,7 @@ class Execution {
         return this.#write(statement.text);
       case "pipeline": {
         const value = this.expressions.pipeline(statement, dot);
-        if (statement.variables.length === 0) this.#write(display(value ?? "<no value>", this.budget));
+        if (statement.variables.length === 0) this.#write(display(printable(value), this.budget));
         return;
       }
       case "if":

@@ -1,9 +1,10 @@
 import { type Bytes, decode } from "../bytes.js";
+import { missingFromDocument } from "../document-path.js";
 import { excerpt, Fault } from "../errors.js";
 import { checkArity, invoke, parameterAt } from "../functions/signature.js";
 import type { Budget } from "../limits.js";
 import type { Command, Fields, FunctionName, Operand, Pipeline } from "../syntax/ast.js";
-import { Dict, isTrue, typeName, type Value } from "../values.js";
+import { Dict, isTrue, List, typeName, type Value } from "../values.js";
 import { Variables } from "./variables.js";
 
 /** The result of the commands before a `|`. */
@@ -17,11 +18,13 @@ export class Expressions {
   /** The place in the source that is being evaluated. */
   offset = 0;
   readonly variables: Variables;
+  readonly #source: string;
   readonly #budget: Budget;
   /** Counts reads of data. An expression that leaves it unchanged is made of literals alone. */
   #dataReads = 0;
 
-  constructor(budget: Budget) {
+  constructor(source: string, budget: Budget) {
+    this.#source = source;
     this.#budget = budget;
     this.variables = new Variables(budget);
   }
@@ -36,9 +39,12 @@ export class Expressions {
     }
     const value = piped?.value ?? null;
     this.offset = pipeline.offset;
+    // `set` can put data into a map later, wherever that map is held.
+    const canChange = value instanceof Dict || value instanceof List;
+    const literal = !conditional && !canChange && reads === this.#dataReads;
     for (const name of pipeline.variables) {
       if (pipeline.assigns) this.variables.assign(name, value);
-      else this.variables.declare(name, value, !conditional && reads === this.#dataReads);
+      else this.variables.declare(name, value, literal);
     }
     return value;
   }
@@ -82,7 +88,7 @@ export class Expressions {
     for (const key of keys) {
       this.#budget.scan(key.length);
       const found = value instanceof Dict ? value.entries.get(key) : undefined;
-      if (found === undefined) throw missingKey(key, value, keys, start);
+      if (found === undefined) throw missingKey(key, value, keys, start, this.#source);
       value = found;
     }
     return value;
@@ -110,15 +116,19 @@ export class Expressions {
 }
 
 /** Names only keys that are written in the template. */
-function missingKey(key: Bytes, holder: Value, path: readonly Bytes[], start: Value): Fault {
+function missingKey(key: Bytes, holder: Value, path: readonly Bytes[], start: Value, source: string): Fault {
   const name = excerpt(decode(key));
   const dotted = path.join(".");
   if (start instanceof Dict && start.entries.has(dotted)) {
-    return new Fault(`no key ${name}; read a key with a dot as index . ${excerpt(decode(dotted))}`);
+    const map = start.origin === "entries" ? "." : "MAP";
+    return new Fault(`no key ${name}; read a key with a dot as index ${map} ${excerpt(decode(dotted))}`);
   }
+  if (!(holder instanceof Dict))
+    return new Fault(`cannot read key ${name} of a value of type ${typeName(holder)}`);
+  if (holder.origin && holder.origin !== "entries") return missingFromDocument(holder.origin, key, source);
   return new Fault(
-    holder instanceof Dict
+    holder.origin === "entries"
       ? `no key ${name}; if it is optional, write index . ${name}`
-      : `cannot read key ${name} of a value of type ${typeName(holder)}`,
+      : `no key ${name} in this map; if it is optional, read it with get`,
   );
 }

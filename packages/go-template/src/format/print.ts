@@ -1,7 +1,7 @@
 import { Builder, type Bytes } from "../bytes.js";
-import type { Budget } from "../limits.js";
-import { Byte, Complex, Dict, List, typeName, type Value } from "../values.js";
-import { type Directive, pad, plainDirective } from "./directive.js";
+import { type Budget, enforce } from "../limits.js";
+import { Byte, Complex, Dict, finite, List, Numeral, typeName, type Value } from "../values.js";
+import { type Directive, pad, plainDirective, signOf } from "./directive.js";
 import { formatFloat } from "./float.js";
 import { formatInteger } from "./integer.js";
 import { formatString } from "./string.js";
@@ -43,10 +43,10 @@ function writeBadVerb(out: Builder, value: Value, directive: Directive): void {
   out.write(")");
 }
 
-function writeValue(out: Builder, value: Value, directive: Directive): void {
+function writeValue(out: Builder, value: Value, directive: Directive, depth = 1): void {
   out.budget.spend(3);
   if (value === null) return out.write(directive.goSyntax ? "interface {}(nil)" : "<nil>");
-  if (value instanceof List || value instanceof Dict) return writeCollection(out, value, directive);
+  if (value instanceof List || value instanceof Dict) return writeCollection(out, value, directive, depth);
   const text = formatScalar(value, directive, out.budget);
   return text === undefined ? writeBadVerb(out, value, directive) : out.write(text);
 }
@@ -61,6 +61,7 @@ function formatScalar(
   if (typeof value === "string") return formatString(value, directive, budget);
   if (typeof value === "bigint") return formatInteger(value, directive, budget);
   if (typeof value === "number") return formatFloat(value, directive, budget);
+  if (value instanceof Numeral) return formatNumeral(value, directive, budget);
   if (value instanceof Byte) {
     const inHex = directive.goSyntax && directive.verb === "v";
     return formatInteger(value.value, inHex ? { ...directive, verb: "x", sharp: true } : directive, budget);
@@ -72,7 +73,18 @@ function formatScalar(
   return directive.verb === "t" || directive.verb === "v" ? pad(String(value), directive) : undefined;
 }
 
-function writeCollection(out: Builder, value: List | Dict, directive: Directive): void {
+function formatNumeral({ digits, value }: Numeral, directive: Directive, budget: Budget): Bytes | undefined {
+  const { verb, precision, width = 0, zero, minus } = directive;
+  if (verb !== "v" || precision !== undefined) return formatFloat(finite(value), directive, budget);
+  const sign = signOf(digits.startsWith("-"), directive);
+  const magnitude = digits.replace("-", "");
+  return zero && !minus
+    ? sign + magnitude.padStart(width - sign.length, "0")
+    : pad(sign + magnitude, directive);
+}
+
+function writeCollection(out: Builder, value: List | Dict, directive: Directive, depth: number): void {
+  enforce("nesting", depth);
   const { goSyntax } = directive;
   const isList = value instanceof List;
   if (goSyntax) out.write(`${typeName(value)}{`);
@@ -86,7 +98,7 @@ function writeCollection(out: Builder, value: List | Dict, directive: Directive)
       writeValue(out, key, directive);
       out.write(":");
     }
-    writeValue(out, item, directive);
+    writeValue(out, item, directive, depth + 1);
   }
   out.write(goSyntax ? "}" : "]");
 }

@@ -1,6 +1,6 @@
 import { Builder, type Bytes, encodeRune, runeAt, runeSize } from "../bytes.js";
 import { type Budget, enforce } from "../limits.js";
-import { integerOf, typeName, type Value } from "../values.js";
+import { integerOf, printable, typeName, type Value } from "../values.js";
 import { type Directive, plainDirective } from "./directive.js";
 import { display, writeOperand } from "./print.js";
 
@@ -73,7 +73,7 @@ class Formatter {
       directive.goSyntax = directive.sharp;
       directive.sharp = directive.plus = false;
     }
-    return writeOperand(out, value, directive);
+    return writeOperand(out, verb === "T" ? value : printable(value), directive);
   }
 
   /** Reads what stands between the `%` and the verb. */

@@ -2,7 +2,17 @@ import { Builder, type Bytes } from "../bytes.js";
 import { Fault } from "../errors.js";
 import { display } from "../format/print.js";
 import type { Budget } from "../limits.js";
-import { Byte, Dict, integerOf, List, makeDict, makeList, typeName, type Value } from "../values.js";
+import {
+  Byte,
+  Dict,
+  integerOf,
+  List,
+  makeDict,
+  makeList,
+  printable,
+  typeName,
+  type Value,
+} from "../values.js";
 import { fixed, type TemplateFunction, variadic } from "./signature.js";
 
 function unsuitable(action: string, value: Value): Fault {
@@ -72,6 +82,22 @@ export function joinValues(
   return out.finish();
 }
 
+function keysOf(map: Value, budget: Budget): Bytes[] {
+  if (map === null) return [];
+  if (!(map instanceof Dict)) throw unsuitable("take the keys of", map);
+  budget.spend(4 + 2 * map.entries.size);
+  return [...map.entries.keys()];
+}
+
+function sortAlpha(list: Value, budget: Budget): List {
+  const items = list instanceof List ? list.items : [printable(list)];
+  const comparisons = Math.ceil(Math.log2(items.length + 1));
+  budget.spend(items.length * comparisons);
+  const texts = items.filter((item) => item !== null).map((item) => display(item, budget));
+  for (const text of texts) budget.scan(text.length * comparisons);
+  return makeList(texts.sort(), budget, "string");
+}
+
 export const collectionFunctions = {
   len: fixed(["any"], ([value]) => BigInt(lengthOf(value))),
   index: variadic(["any"], ([holder, ...keys], { budget }) => {
@@ -95,4 +121,20 @@ export const collectionFunctions = {
     return makeDict(entries, budget);
   }),
   hasKey: fixed(["map", "string"], ([map, key]) => map?.entries.has(key) ?? false),
+  get: fixed(["map", "string"], ([map, key]) =>
+    map?.entries.has(key) ? (map.entries.get(key) ?? null) : "",
+  ),
+  set: fixed(["map", "string", "any"], ([map, key, value], { budget }) => {
+    if (!map) throw unsuitable("set a key of", map);
+    map.set(key, value, budget);
+    return map;
+  }),
+  keys: variadic([], (maps, { budget }) =>
+    makeList(
+      maps.flatMap((map) => keysOf(map, budget)),
+      budget,
+      "string",
+    ),
+  ),
+  sortAlpha: fixed(["any"], ([list], { budget }) => sortAlpha(list, budget)),
 };

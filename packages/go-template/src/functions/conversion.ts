@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Bytes } from "../bytes.js";
 import { Fault } from "../errors.js";
 import { fitsInt, parseInteger } from "../syntax/numbers.js";
-import { integerOf, type Value } from "../values.js";
+import { integerOf, Numeral, type Value } from "../values.js";
 import { fixed } from "./signature.js";
 
 const LOWEST_INT = -(2n ** 63n);
@@ -21,8 +21,11 @@ function decodeBase64(text: Bytes): Bytes {
 /** As in Helm, what is not a number gives 0. */
 function toInt(value: Value): bigint {
   if (typeof value === "boolean") return BigInt(value);
-  if (typeof value === "number") {
-    const whole = BigInt(Math.trunc(value));
+  if (typeof value === "number" || value instanceof Numeral) {
+    // No int has 21 digits, so the rest need not be read.
+    const whole = BigInt(
+      value instanceof Numeral ? value.digits.slice(0, 21).replace(/\..*/, "") : Math.trunc(value),
+    );
     return fitsInt(whole) ? whole : LOWEST_INT;
   }
   const integer = typeof value === "string" ? parseInteger(value.replace(/\.0+$/, "")) : integerOf(value);

@@ -9,6 +9,7 @@ import {
 } from "../bytes.js";
 import { print } from "../format/print.js";
 import { isPrintable } from "../format/quote.js";
+import { printable } from "../values.js";
 import { type TemplateFunction, variadic } from "./signature.js";
 
 const HTML = new Map([
@@ -20,7 +21,7 @@ const HTML = new Map([
   [">", "&gt;"],
 ]);
 
-const PERCENT = Array.from({ length: 256 }, (_, byte) => `%${hex(byte, 2).toUpperCase()}`);
+export const PERCENT = Array.from({ length: 256 }, (_, byte) => `%${hex(byte, 2).toUpperCase()}`);
 
 /** Leaves only the unreserved characters of RFC 3986. */
 function percentEncode(rune: number, original: Bytes): Bytes | undefined {
@@ -39,10 +40,7 @@ function escapeJavaScript(rune: number, original: Bytes): Bytes | undefined {
 
 /** Escapes its arguments as `print` would join them. */
 function escaper(rewrite: Rewriter): TemplateFunction {
-  return variadic([], (values, { budget }) => {
-    const shown = values.map((value) => value ?? "<no value>");
-    return rewrite(print(shown, budget), budget);
-  });
+  return variadic([], (values, { budget }) => rewrite(print(values.map(printable), budget), budget));
 }
 
 export const escapingFunctions = {

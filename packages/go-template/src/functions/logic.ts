@@ -1,7 +1,7 @@
 import { type Bytes, decode } from "../bytes.js";
 import { excerpt, Fault } from "../errors.js";
 import type { Budget } from "../limits.js";
-import { Complex, Dict, integerOf, isTrue, List, typeName, type Value } from "../values.js";
+import { Complex, Dict, floatOf, integerOf, isTrue, List, Numeral, typeName, type Value } from "../values.js";
 import { type CallContext, fixed, type TemplateFunction, variadic } from "./signature.js";
 
 const LONGEST_MESSAGE = 300;
@@ -14,14 +14,14 @@ function incomparable(left: Value, right: Value): Fault {
 
 /** Negative, zero or positive, for two integers, two floats or two strings. */
 function order(left: Value, right: Value, budget: Budget): number {
-  const a = integerOf(left) ?? left;
-  const b = integerOf(right) ?? right;
+  const a = integerOf(left) ?? floatOf(left) ?? left;
+  const b = integerOf(right) ?? floatOf(right) ?? right;
   if (typeof a === "string" && typeof b === "string") {
     budget.scan(Math.min(a.length, b.length));
     return a < b ? -1 : Number(a !== b);
   }
   if (typeof a === "bigint" && typeof b === "bigint") return Number(a - b);
-  if (typeof a === "number" && typeof b === "number") return a - b;
+  if (typeof a === "number" && typeof b === "number") return a < b ? -1 : Number(a !== b);
   throw incomparable(left, right);
 }
 
@@ -30,6 +30,9 @@ function equal(left: Value, right: Value, budget: Budget): boolean {
   if (typeof left === "boolean" && typeof right === "boolean") return left === right;
   if (left instanceof Complex && right instanceof Complex) {
     return left.real === right.real && left.imaginary === right.imaginary;
+  }
+  if (left instanceof Numeral && right instanceof Numeral && left.value !== 0) {
+    return order(left.digits, right.digits, budget) === 0;
   }
   if (left instanceof List || left instanceof Dict) throw incomparable(left, right);
   return order(left, right, budget) === 0;

@@ -13,7 +13,7 @@ import { display, print } from "../format/print.js";
 import { printf } from "../format/printf.js";
 import { quote } from "../format/quote.js";
 import type { Budget } from "../limits.js";
-import { makeList } from "../values.js";
+import { makeDict, makeList, printable } from "../values.js";
 import { joinValues } from "./collections.js";
 import { pieces } from "./search.js";
 import { fixed, variadic } from "./signature.js";
@@ -81,15 +81,20 @@ function indent(spaces: bigint, text: Bytes, budget: Budget): Bytes {
   return margin + replace(text, "\n", `\n${margin}`, budget);
 }
 
+/** As in Helm, a negative start means 0, and an end that is negative or too large means the end of the text. */
+function substring(start: number, end: number, text: Bytes): Bytes {
+  const last = start >= 0 && (end < 0 || end > text.length) ? text.length : end;
+  if (last < Math.max(start, 0) || last > text.length)
+    throw new Fault("the indexes of substr are out of range");
+  return text.slice(Math.max(start, 0), last);
+}
+
 export const stringFunctions = {
-  print: variadic([], (values, { budget }) => print(values, budget)),
-  println: variadic([], (values, { budget }) => {
-    const shown = values.map((value) => value ?? "<nil>");
-    return `${joinValues(shown, " ", budget)}\n`;
-  }),
+  print: variadic([], (values, { budget }) => print(values.map(printable), budget)),
+  println: variadic([], (values, { budget }) => `${joinValues(values.map(printable), " ", budget)}\n`),
   printf: variadic(["string"], ([format, ...args], { budget }) => printf(format, args, budget)),
 
-  toString: fixed(["any"], ([value], { budget }) => display(value, budget)),
+  toString: fixed(["any"], ([value], { budget }) => display(printable(value), budget)),
   quote: variadic([], (values, { budget }) => joinValues(values, " ", budget, (text) => quote(text, budget))),
   squote: variadic([], (values, { budget }) => joinValues(values, " ", budget, (text) => `'${text}'`)),
   upper: fixed(["string"], ([text], { budget }) => upper(text, budget)),
@@ -117,6 +122,19 @@ export const stringFunctions = {
   ),
   indent: fixed(["int", "string"], ([spaces, text], { budget }) => indent(spaces, text, budget)),
   nindent: fixed(["int", "string"], ([spaces, text], { budget }) => `\n${indent(spaces, text, budget)}`),
+  trunc: fixed(["int", "string"], ([count, text]) =>
+    count < 0n ? text.slice(Number(count)) : text.slice(0, Number(count)),
+  ),
+  substr: fixed(["int", "int", "string"], ([start, end, text]) =>
+    substring(Number(start), Number(end), text),
+  ),
+  split: fixed(["string", "string"], ([separator, text], { budget }) => {
+    const entries = Array.from(pieces(text, separator, budget), (piece, index) => {
+      budget.spend(30);
+      return [`_${index}`, piece] as const;
+    });
+    return makeDict(entries, budget, "string");
+  }),
   splitList: fixed(["string", "string"], ([separator, text], { budget }) =>
     makeList([...pieces(text, separator, budget)], budget, "string"),
   ),

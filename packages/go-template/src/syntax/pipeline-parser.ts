@@ -1,6 +1,7 @@
 import { encode } from "../bytes.js";
 import { excerpt } from "../errors.js";
 import { functions } from "../functions/index.js";
+import { adviceOnUnknown } from "../functions/unknown.js";
 import { enforce } from "../limits.js";
 import type { Command, Operand, Pipeline } from "./ast.js";
 import type { Lexer, Token } from "./lexer.js";
@@ -126,6 +127,9 @@ export class PipelineParser {
     if (value !== undefined) return { type: "constant", offset, value };
     const definition = functions.get(text);
     if (definition) return { type: "function", offset, name: text, definition };
-    return this.#lexer.fail(`unknown function ${excerpt(text)}; to read an entry, start with a dot`, offset);
+    return this.#lexer.fail(
+      `unknown function ${excerpt(text)}; ${adviceOnUnknown(text) ?? "to read an entry, start with a dot"}`,
+      offset,
+    );
   }
 }
