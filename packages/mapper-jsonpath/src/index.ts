@@ -1,10 +1,11 @@
-import { defineMapper, MAPPING_API_VERSION, type EntryValue, type KubeObject } from "@svcbind/mapper-sdk";
-import type { Absence } from "./absence.js";
+import { defineMapper, MAPPING_API_VERSION, type EntryValue } from "@svcbind/mapper-sdk";
 import { Keys } from "./keys.js";
 import { compileMapping } from "./mappings.js";
 import { Paths } from "./paths.js";
-import { compileSource } from "./sources.js";
+import { Scope } from "./scope.js";
+import { Sources } from "./sources.js";
 import { specSchema } from "./spec.js";
+import { compileVariable } from "./variables.js";
 
 export default defineMapper({
   apiVersion: MAPPING_API_VERSION,
@@ -16,21 +17,34 @@ export default defineMapper({
   bindingOptional: true,
   references: ["sources"],
 
-  async map({ spec: { sources = [], mappings = [] }, service, read }) {
+  async map({
+    spec: { variables = [], sources = [], mappings = [] },
+    service,
+    entries,
+    read,
+    step,
+    markPublic,
+  }) {
     // Everything is compiled first, so that a mistake shows at once, even while an input is absent.
-    const paths = new Paths();
-    const ids = sources.map(({ id }) => id);
-    const sourceFinders = new Map(sources.map((source) => [source.id, compileSource(source, paths)]));
-    const valueFinders = new Map(
-      mappings.map((mapping) => [mapping.name, compileMapping(mapping, ids, paths)]),
-    );
+    const scope = new Scope(variables.length > 0, step?.parameters ?? {});
+    const paths = new Paths(scope);
+    const keys = new Keys(read, step?.isFed ? entries : undefined);
+    const pass = {
+      service,
+      scope,
+      paths,
+      keys,
+      markPublic,
+      sources: new Sources(sources, paths, service, read),
+    };
+    const definitions = variables.map((variable) => compileVariable(variable, pass));
+    const valueFinders = new Map(mappings.map((mapping) => [mapping.name, compileMapping(mapping, pass)]));
 
-    const found = new Map<string, KubeObject | Absence>();
-    for (const [id, find] of sourceFinders) found.set(id, await find(service, read));
+    for (const define of definitions) await define();
+    await pass.sources.readAll();
 
-    const objects = { service, sources: found, keys: new Keys(read) };
-    const entries = new Map<string, EntryValue | undefined>();
-    for (const [name, find] of valueFinders) entries.set(name, await find(objects));
-    return entries;
+    const mapped = new Map<string, EntryValue | undefined>();
+    for (const [name, find] of valueFinders) mapped.set(name, await find());
+    return mapped;
   },
 });

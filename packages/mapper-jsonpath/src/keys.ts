@@ -6,12 +6,15 @@ import { Absence } from "./absence.js";
 export class Keys {
   readonly #entries = new Map<KubeObject, Entries>();
 
-  constructor(private readonly read: Inputs) {}
+  constructor(
+    private readonly read: Inputs,
+    /** In a recipe, the output of the step before. It stands for the service's entries. */
+    private readonly fed: Entries | undefined,
+  ) {}
 
-  async bytes(object: KubeObject, key: string): Promise<Buffer | Absence> {
-    const entries = this.#entries.get(object) ?? ownEntries(object) ?? (await this.#bindingEntries(object));
+  async bytes(object: KubeObject, key: string, isService: boolean): Promise<Buffer | Absence> {
+    const entries = isService && this.fed ? this.fed : await this.#entriesOf(object);
     if (entries instanceof Absence) return entries;
-    this.#entries.set(object, entries);
     if (entries.has(key)) return entries.bytes(key);
 
     if (!entryNameSchema.safeParse(key).success) {
@@ -19,13 +22,19 @@ export class Keys {
       return new Absence("EntryNotFound", `${entries.origin} cannot have such a key: ${rule}`);
     }
     const { reason, message } = entries.missing(key);
-    return new Absence(reason, `${message}; correct the key, or set optional`);
+    return new Absence(reason, message, "correct the key, or set optional");
+  }
+
+  async #entriesOf(object: KubeObject): Promise<Entries | Absence> {
+    const entries = this.#entries.get(object) ?? ownEntries(object) ?? (await this.#bindingEntries(object));
+    if (!(entries instanceof Absence)) this.#entries.set(object, entries);
+    return entries;
   }
 
   async #bindingEntries(object: KubeObject): Promise<Entries | Absence> {
     if (bindingNameOf(object) !== undefined) return this.read.entries(object);
     const what = describeRef({ kind: object.kind, name: object.metadata.name });
     const fix = "set source to a Secret or ConfigMap, or use path";
-    return new Absence("EntryNotFound", `${what} has no entries, since it has no status.binding; ${fix}`);
+    return new Absence("EntryNotFound", `${what} has no entries, since it has no status.binding`, fix);
   }
 }

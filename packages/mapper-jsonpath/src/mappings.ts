@@ -1,55 +1,47 @@
-import { NotReady, type EntryValue, type KubeObject } from "@svcbind/mapper-sdk";
-import { Absence } from "./absence.js";
-import type { Keys } from "./keys.js";
-import type { Paths } from "./paths.js";
+import type { EntryValue, KubeObject } from "@svcbind/mapper-sdk";
+import { Absence, SkippedSource } from "./absence.js";
+import type { Pass } from "./pass.js";
 import type { Mapping } from "./spec.js";
 
-export interface Objects {
-  service: KubeObject;
-  /** By id. */
-  sources: ReadonlyMap<string, KubeObject | Absence>;
-  keys: Keys;
-}
+/** Gives the entry's value, or undefined for one that is left out. */
+export type ValueFinder = () => Promise<EntryValue | undefined>;
 
-/** Gives the entry's value, or undefined for an optional one that is missing. */
-export type ValueFinder = (objects: Objects) => Promise<EntryValue | undefined>;
+type Reading = (object: KubeObject) => Promise<EntryValue | Absence>;
 
-type Reading = (object: KubeObject, objects: Objects) => Promise<EntryValue | Absence>;
-
-export function compileMapping(mapping: Mapping, sourceIds: readonly string[], paths: Paths): ValueFinder {
-  const { source, value } = mapping;
+export function compileMapping(mapping: Mapping, pass: Pass): ValueFinder {
+  const { service, sources, paths } = pass;
   const owner = `mapping ${JSON.stringify(mapping.name)}`;
-  if (source !== undefined && !sourceIds.includes(source)) {
-    const known = `spec.sources has: ${sourceIds.join(", ") || "none"}`;
-    throw new NotReady("InvalidSpec", `${owner}: there is no source ${JSON.stringify(source)}; ${known}`);
-  }
-  if (value !== undefined) return async () => value;
-  const readFrom = compileReading(mapping, owner, paths);
+  sources.check(owner, mapping.source);
+  const applies = paths.guard(owner, mapping);
+  const readFrom = compileReading(mapping, owner, pass);
+  const defaultIn =
+    mapping.default === undefined ? undefined : paths.template(owner, "default", mapping.default);
 
-  return async (objects) => {
-    const object = source === undefined ? objects.service : objects.sources.get(source)!;
-    const found = object instanceof Absence ? needing(object, source!) : await readFrom(object, objects);
+  return async () => {
+    if (!applies(service)) return undefined;
+    const object = await sources.get(mapping.source);
+    const found = mapping.value ?? (object instanceof Absence ? object : await readFrom(object));
+    const standIn = found instanceof Absence || found.length === 0 ? defaultIn?.(service) : undefined;
+    if (typeof standIn === "string") return standIn;
     if (!(found instanceof Absence)) return found;
-    if (mapping.optional) return undefined;
-    throw found.toError(owner);
+    if (mapping.optional || found instanceof SkippedSource) return undefined;
+    const needed = `it is not optional, but its source ${JSON.stringify(mapping.source)} is absent`;
+    throw (object instanceof Absence ? found.within(needed) : found).toError(owner);
   };
 }
 
-function compileReading({ path, key }: Mapping, owner: string, paths: Paths): Reading {
+function compileReading(
+  { path, key, source }: Mapping,
+  owner: string,
+  { service, paths, keys }: Pass,
+): Reading {
   if (path !== undefined) {
     const valueIn = paths.path(owner, path);
     return async (object) => valueIn(object);
   }
-  const keyIn = paths.name(owner, "key", key!);
-  return async (object, { service, keys }) => {
+  const keyIn = paths.template(owner, "key", key ?? "");
+  return async (object) => {
     const name = keyIn(service);
-    return name instanceof Absence ? name : keys.bytes(object, name);
+    return name instanceof Absence ? name : keys.bytes(object, name, source === undefined);
   };
-}
-
-function needing({ reason, problem }: Absence, source: string): Absence {
-  return new Absence(
-    reason,
-    `it is not optional, but its source ${JSON.stringify(source)} is absent: ${problem}`,
-  );
 }
