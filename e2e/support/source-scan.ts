@@ -17,9 +17,10 @@ const code = (path: string) =>
 const REASON = new RegExp(
   [
     String.raw`\breason(?::| =) (?:[^"\n]+\? )?"(\w+)"(?: : "(\w+)")?`,
-    String.raw`(?:NotReady|Postponed|notFound|report)\(\s*(?:[^"\n]+\? )?"(\w+)"(?: : "(\w+)")?`,
+    String.raw`(?:NotReady|Postponed|notFound|problemOf|Absence|refusal)\(\s*(?:[^"\n]+\? )?"([A-Z]\w+)"(?: : "(\w+)")?`,
+    String.raw`report\(\s*room,\s*fitting,\s*"(\w+)"`,
     String.raw`(?:holds|inMapping)\(\s*[\w"]+,\s*"(\w+)"`,
-    String.raw`(?:UPSTREAM_PENDING|NOT_RUNNING|UNBOUND) = "(\w+)"`,
+    String.raw`(?:UPSTREAM_PENDING|NOT_RUNNING|UNBOUND|REVOKED|NOT_GRANTED) = "(\w+)"`,
   ].join("|"),
   "g",
 );

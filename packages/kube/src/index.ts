@@ -15,6 +15,7 @@ export * from "./conditions.js";
 export * from "./errors.js";
 export * from "./freshness.js";
 export { createLogger, type Logger, type LogLevel } from "./log.js";
+export * from "./mapper-kinds.js";
 export { MemoryReader } from "./memory-reader.js";
 export * from "./names.js";
 export * from "./objects.js";

@@ -40,9 +40,15 @@ function flawOf({ key, operator, values = [] }: LabelRequirement): string | unde
   return `has the operator ${JSON.stringify(operator)}; use In, NotIn, Exists or DoesNotExist`;
 }
 
-/** Throws NotReady (`InvalidSelector`) for a selector that Kubernetes would refuse. */
+// A selector is tried on every object of its kind that changes in its namespace.
+const MAX_TERMS = 1024;
+
+/** Throws NotReady (`InvalidSelector`) for a selector that Kubernetes would refuse, or that is too large. */
 export function checkSelector(selector: LabelSelector): void {
-  for (const requirement of requirements(selector)) {
+  const all = requirements(selector);
+  if (all.reduce((sum, { values = [] }) => sum + (values.length || 1), 0) > MAX_TERMS)
+    throw new NotReady("InvalidSelector", `selector: it is past the limit of ${MAX_TERMS} values`);
+  for (const requirement of all) {
     const flaw = flawOf(requirement);
     if (flaw) throw new NotReady("InvalidSelector", `selector: ${JSON.stringify(requirement.key)} ${flaw}`);
   }

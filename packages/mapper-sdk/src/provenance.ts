@@ -1,11 +1,8 @@
-import { fieldAt, groupKind, isSecret, PREFIX, shortenName, splitApiVersion, textAt } from "@svcbind/kube";
-import type { KubeObject, ObjectRef, OwnerReference, Reader, TypeRef } from "@svcbind/kube";
+import { fieldAt, groupKind, isSecret, PREFIX, shortenName, textAt } from "@svcbind/kube";
+import type { KubeObject, ObjectRef, OwnerReference, TypeRef } from "@svcbind/kube";
 import type * as z from "zod";
 
-export const MAPPING_API_VERSION = "mapping.service.binding/v1alpha2";
-
-/** Every mapper's CRD is in this category, by which discovery tells mappers from other services. */
-export const MAPPER_CATEGORY = "bindingmappers";
+export { isMapperKind, MAPPER_CATEGORY, MAPPING_API_VERSION } from "@svcbind/kube";
 
 /** On a ClusterRole, grants its rules to every mapper. */
 export const MAPPER_READS_LABEL = `${PREFIX}/mapper-reads`;
@@ -71,13 +68,6 @@ export function writerOf(object: KubeObject): NamedRef | undefined {
     controllerOf(object) ?? asNamedRef({ apiVersion: annotationOf(object, KEPT_ANNOTATION), kind, name });
   if (!owner || mark !== identityOf(owner)) return undefined;
   return { apiVersion: owner.apiVersion, kind: owner.kind, name: owner.name };
-}
-
-export async function isMapperKind(type: TypeRef, namespace: string, reader: Reader): Promise<boolean> {
-  const { group } = splitApiVersion(type.apiVersion);
-  if (group === "") return false;
-  if (group === splitApiVersion(MAPPING_API_VERSION).group) return true;
-  return (await reader.resource(type, namespace)).categories?.includes(MAPPER_CATEGORY) ?? false;
 }
 
 /** The name of a service's binding Secret. A Secret is its own. */

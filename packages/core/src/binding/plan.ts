@@ -3,6 +3,7 @@ import {
   byAge,
   compareText,
   groupKind,
+  textAt,
   type KubeObject,
   type PatchOperation,
   type Reader,
@@ -10,7 +11,7 @@ import {
 } from "@svcbind/kube";
 import { PODSPECABLE, type Mapping } from "../mapping/mapping.js";
 import { builtInMapping, findMapping, type FoundMapping, type MappingOptions } from "../mapping/sources.js";
-import { asProblem, isProblem, type Problem } from "../problem.js";
+import { asProblem, isProblem, problemOf, type Problem } from "../problem.js";
 import { jsonPatch } from "../projection/patch.js";
 import { project, type Claim, type Request } from "../projection/project.js";
 import { readLayout, readRecord, type BindingRecord, type RecordEntry } from "../projection/record.js";
@@ -110,6 +111,8 @@ function rebind(workload: KubeObject, inputs: PlanInputs, { keep, held }: PlanOp
   const strays = [...before.values()].filter(({ binding }) => !given.has(binding));
   const kept = strays.filter(({ binding }) => keep?.(binding) || held?.has(binding));
 
+  const keptEntries = new Set(kept);
+
   const problems = new Map<string, Problem>();
   const claims = inputs.bindings.map((resolved): Claim => {
     const { key, request } = resolved;
@@ -140,31 +143,42 @@ function rebind(workload: KubeObject, inputs: PlanInputs, { keep, held }: PlanOp
     patch: jsonPatch(workload, projected.workload),
     outcomes: new Map([...given].map((key) => [key, outcomeOf(key)])),
     record: projected.record,
-    removed: strays.filter((entry) => !kept.includes(entry)).map(({ binding }) => binding),
+    removed: strays.filter((entry) => !keptEntries.has(entry)).map(({ binding }) => binding),
     changed: keys.filter((key) => !isDeepStrictEqual(before.get(key), after.get(key))),
   };
   // An object with no resourceVersion is being created, or comes from a file.
   if (!isImmutable(workload) || !workload.metadata.resourceVersion) return plan;
 
-  const message = `a ${workload.kind} cannot be changed once it exists; run the webhook, and create it after the binding's service is available`;
   return leftAlone(workload, inputs, (key) => {
     const isSame = isDeepStrictEqual(
       { ...before.get(key), revision: "" },
       { ...after.get(key), revision: "" },
     );
     const outcome = outcomeOf(key);
-    return outcome.problem || isSame ? outcome : { problem: { reason: "WorkloadImmutable", message } };
+    if (isOver(workload)) return {};
+    return outcome.problem || isSame ? outcome : { problem: immutability(workload) };
   });
+}
+
+/** A Pod that has ended, or is going, says nothing about a binding that selects it. */
+function isOver(workload: KubeObject): boolean {
+  const hasEnded = ["Succeeded", "Failed"].includes(textAt(workload, "status", "phase") ?? "");
+  return groupKind(workload) === "Pod" && (hasEnded || workload.metadata.deletionTimestamp !== undefined);
+}
+
+function immutability({ kind, metadata }: KubeObject): Problem {
+  const isReplaced = kind === "Pod" && metadata.ownerReferences?.some(({ controller }) => controller);
+  const fix = isReplaced
+    ? "run the webhook, and delete the Pod, so that its owner makes one that is bound"
+    : "run the webhook, and create it after the binding's service is available";
+  return problemOf("WorkloadImmutable", `a ${kind} cannot be changed once it exists`, fix);
 }
 
 /** A Deployment answers a change in one of its ReplicaSets by making another, without end. */
 function ownership(workload: KubeObject): Problem | undefined {
   const owner = workload.metadata.ownerReferences?.find(({ controller }) => controller);
   if (!owner || groupKind(workload) !== "ReplicaSet.apps") return undefined;
-  return {
-    reason: "WorkloadOwned",
-    message: `it belongs to ${owner.kind} "${owner.name}"; bind that instead`,
-  };
+  return problemOf("WorkloadOwned", `it belongs to ${owner.kind} "${owner.name}"`, "bind that instead");
 }
 
 /** Decides all of a workload's bindings at once, so that it rolls out once. */

@@ -4,6 +4,9 @@ import {
   isSecret,
   NotReady,
   shortenName,
+  isMapperKind,
+  staleLinkOf,
+  type StaleLink,
   textAt,
   type KubeObject,
   type Reader,
@@ -17,6 +20,8 @@ import { bindingKey } from "./target.js";
 export interface Service {
   secret: string;
   revision?: string;
+  /** The first link of the chain that is broken or paused, if the service is a mapper. */
+  staleLink?: StaleLink;
 }
 
 /** All that can be said of a binding without looking at its workloads. */
@@ -42,23 +47,35 @@ export async function resolveService(binding: KubeObject, reader: Reader): Promi
   const what = describeRef({ kind, name });
   if (isSecret({ apiVersion, kind })) {
     if (SECRET_NAME.test(name)) return { secret: name };
-    throw new NotReady(
-      "ServiceNotFound",
-      `${what} cannot exist, since that is not a valid name; correct spec.service`,
-    );
+    throw new NotReady("ServiceNotFound", {
+      cause: `${what} cannot exist, since that is not a valid name`,
+      fix: "correct spec.service",
+    });
   }
 
-  const service = await reader.get({ apiVersion, kind, namespace: binding.metadata.namespace, name });
+  const { namespace = "" } = binding.metadata;
+  const service = await reader.get({ apiVersion, kind, namespace, name });
   if (!service)
-    throw new NotReady("ServiceNotFound", `${what} does not exist; create it, or correct spec.service`);
+    throw new NotReady("ServiceNotFound", {
+      cause: `${what} does not exist`,
+      fix: "create it, or correct spec.service",
+    });
   const secret = textAt(service, "status", "binding", "name");
   if (!secret || !SECRET_NAME.test(secret)) {
-    const message = `${what} names no Secret in status.binding.name; wait for its controller, or bind it through a mapper such as JSONPath`;
-    throw new NotReady("ServiceMissingBinding", message);
+    throw new NotReady("ServiceMissingBinding", {
+      cause: `${what} names no Secret in status.binding.name`,
+      fix: "wait for its controller, or bind it through a mapper such as JSONPath",
+    });
   }
   const published = fieldAt(service, "status", "revision");
   const revision = typeof published === "number" ? String(published) : textAt(published);
-  return { secret, ...(revision && { revision: shortenName(revision, MAX_REVISION_LENGTH) }) };
+  const staleLink = staleLinkOf(service);
+  return {
+    secret,
+    ...(revision && { revision: shortenName(revision, MAX_REVISION_LENGTH) }),
+    // An operator's conditions may mean something else.
+    ...(staleLink && (await isMapperKind(service, namespace, reader)) && { staleLink }),
+  };
 }
 
 /** The admission policy checked the author's right on the stated plural, so that must be the real one. */
@@ -71,12 +88,12 @@ async function checkWorkloadKind(
   const { plural } = await reader.resource({ apiVersion, kind }, binding.metadata.namespace);
   const stated = binding.metadata.annotations?.[WORKLOAD_RESOURCE_ANNOTATION];
   if (stated === undefined || stated === plural) return;
-  const message = `the annotation ${WORKLOAD_RESOURCE_ANNOTATION} says ${JSON.stringify(stated)}, but the resource of ${kind} is "${plural}"; correct it`;
-  throw new NotReady("ResourceMismatch", message);
+  const cause = `the annotation ${WORKLOAD_RESOURCE_ANNOTATION} says ${JSON.stringify(stated)}, but the resource of ${kind} is "${plural}"`;
+  throw new NotReady("ResourceMismatch", { cause, fix: "correct it" });
 }
 
 function requestFor(binding: KubeObject, spec: CheckedSpec, { secret, revision }: Service): Request {
-  const { type, provider, mode, env = [] } = spec;
+  const { type, provider, mode, env = [], envFrom, files } = spec;
   const { uid, finalizers } = binding.metadata;
   return {
     projection: {
@@ -88,10 +105,23 @@ function requestFor(binding: KubeObject, spec: CheckedSpec, { secret, revision }
       ...(mode !== undefined && { mode }),
       ...(spec.restartsOnChange && revision && { revision }),
       ...(env.length > 0 && { env }),
+      ...(envFrom !== undefined && { envFrom }),
+      ...(files.length > 0 && { files }),
     },
     containers: spec.workload.containers,
     identity: { uid, finalizers },
   };
+}
+
+const checkedSpecs = new WeakMap<KubeObject, CheckedSpec>();
+
+/** Both loops, and each workload of a selector, ask about the same version of a binding. */
+function checkedSpecOf(binding: KubeObject): CheckedSpec {
+  // An object from a file has no version, and its holder may still change it.
+  if (!binding.metadata.resourceVersion) return checkSpec(binding);
+  const spec = checkedSpecs.get(binding) ?? checkSpec(binding);
+  checkedSpecs.set(binding, spec);
+  return spec;
 }
 
 /** Throws only what is passing, and should be retried. */
@@ -99,7 +129,7 @@ export async function resolveBinding(binding: KubeObject, reader: Reader): Promi
   const service = await resolveService(binding, reader).catch(asProblem);
   const known = { key: bindingKey(binding), binding, service };
   try {
-    const spec = checkSpec(binding);
+    const spec = checkedSpecOf(binding);
     if (!service) throw new NotReady("InvalidSpec", "spec.service needs apiVersion, kind and name");
     const { restartsOnChange } = spec;
     if (isProblem(service)) return { ...known, request: service, restartsOnChange };

@@ -1,13 +1,13 @@
-import { checkSelector, isSecret, NotReady, parseSpec, type KubeObject } from "@svcbind/kube";
-import { FILE_MODE_ANNOTATION, RESTART_ANNOTATION, ROOT_VARIABLE } from "../api/names.js";
+import { checkSelector, fieldAt, isSecret, NotReady, parseSpec, type KubeObject } from "@svcbind/kube";
+import { ROOT_VARIABLE } from "../api/names.js";
 import { bindingSpecSchema, legacySpecSchema, type BindingSpec } from "../api/service-binding.js";
+import { CORE_LIMITS, enforceLimit } from "../limits.js";
+import { optionsOf, type BindingOptions } from "./options.js";
 import { isLegacy } from "./target.js";
 
 /** A binding of either kind, with its defaults and the options in its annotations. */
-export interface CheckedSpec extends BindingSpec {
+export interface CheckedSpec extends BindingSpec, BindingOptions {
   name: string;
-  mode: number | undefined;
-  restartsOnChange: boolean;
 }
 
 const invalid = (message: string): NotReady => new NotReady("InvalidSpec", message);
@@ -46,18 +46,20 @@ function checkEnv(env: NonNullable<BindingSpec["env"]>): void {
   }
 }
 
-function modeOf(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  // Three bare digits are read as chmod reads them.
-  const digits = /^(?:0o?)?([0-7]{3})$/.exec(text)?.[1];
-  if (!digits) throw invalid(`the annotation ${FILE_MODE_ANNOTATION} must be an octal mode, such as "0440"`);
-  return Number.parseInt(digits, 8);
+function checkSizes({ spec }: KubeObject, workloadField: string): void {
+  for (const path of [["env"], [workloadField, "containers"]]) {
+    const list = fieldAt(spec, ...path);
+    if (Array.isArray(list))
+      enforceLimit(list.length, CORE_LIMITS.variables, `spec.${path.join(".")} has`, "items");
+  }
 }
 
-/** Throws NotReady (`InvalidSpec`, `InvalidSelector`, `MappingsUnsupported`). */
+/** Throws NotReady (`InvalidSpec`, `InvalidSelector`, `LimitExceeded`, `MappingsUnsupported`). */
 export function checkSpec(binding: KubeObject): CheckedSpec {
+  const workloadField = isLegacy(binding) ? "application" : "workload";
+  checkSizes(binding, workloadField);
   const spec = specOf(binding);
-  checkWorkload(spec.workload, isLegacy(binding) ? "spec.application" : "spec.workload");
+  checkWorkload(spec.workload, `spec.${workloadField}`);
   checkEnv(spec.env ?? []);
 
   const name = spec.name || binding.metadata.name;
@@ -66,15 +68,5 @@ export function checkSpec(binding: KubeObject): CheckedSpec {
       `spec.name must be one directory's name: up to 253 lower-case letters, digits, "-" and "."`,
     );
   }
-  const { annotations = {} } = binding.metadata;
-  const restart = annotations[RESTART_ANNOTATION] ?? "false";
-  if (restart !== "true" && restart !== "false") {
-    throw invalid(`the annotation ${RESTART_ANNOTATION} must be "true" or "false"`);
-  }
-  return {
-    ...spec,
-    name,
-    mode: modeOf(annotations[FILE_MODE_ANNOTATION]),
-    restartsOnChange: restart === "true",
-  };
+  return { ...spec, name, ...optionsOf(binding.metadata.annotations) };
 }

@@ -1,6 +1,14 @@
-import { compareText, describeRef, textAt, withFindings, type Condition, type Finding } from "@svcbind/kube";
-import { isProblem, type Problem } from "../problem.js";
-import type { Outcome } from "./plan.js";
+import {
+  compareText,
+  describeRef,
+  textAt,
+  upToDateFinding,
+  withFindings,
+  type Condition,
+  type Finding,
+} from "@svcbind/kube";
+import { isProblem, problemOf, type Problem } from "../problem.js";
+import { isImmutable, type Outcome } from "./plan.js";
 import type { ResolvedBinding } from "./resolve.js";
 import { targetOf } from "./target.js";
 
@@ -17,7 +25,7 @@ const MAX_NAMED_FAILURES = 3;
 const MAX_FAILURES_LENGTH = 900;
 
 export const WORKLOAD_NOT_FOUND: Outcome = {
-  problem: { reason: "WorkloadNotFound", message: "it does not exist; create it, or correct the binding" },
+  problem: problemOf("WorkloadNotFound", "it does not exist", "create it, or correct the binding"),
 };
 
 const failed = (type: string, { reason, message }: Problem): Finding => ({
@@ -56,6 +64,22 @@ function serviceFinding({ service }: ResolvedBinding): Finding {
     : holds(type, "Resolved", `the binding Secret is "${service.secret}"`);
 }
 
+function freshnessFinding({ binding, service }: ResolvedBinding): Finding {
+  if (service && !isProblem(service)) return upToDateFinding(service.staleLink);
+  const [apiVersion = "", kind = "", name = ""] = ["apiVersion", "kind", "name"].map((field) =>
+    textAt(binding, "spec", "service", field),
+  );
+  const { type, status, reason } = upToDateFinding({
+    apiVersion,
+    kind,
+    name,
+    state: "LinkBroken",
+    reason: "",
+  });
+  const message = `${describeRef({ kind, name })} is not available (${service?.reason ?? "InvalidSpec"}), so the credentials may be stale; see the ServiceAvailable condition`;
+  return { type, status, reason, message };
+}
+
 function restartFinding(
   resolved: ResolvedBinding,
   outcomes: ReadonlyMap<string, Outcome>,
@@ -67,8 +91,12 @@ function restartFinding(
     const message = `${describeRef({ kind, name })} publishes no status.revision, so a change restarts nothing; bind it through a mapper`;
     return failed(RESTART, { reason: "NoRevision", message });
   }
-  if ([...outcomes.values()].some(({ cannotRestart }) => cannotRestart)) {
-    const message = "a bare PodSpec has no annotations to carry the revision, so a change restarts nothing";
+  if (isImmutable(targetOf(binding)) || [...outcomes.values()].some(({ cannotRestart }) => cannotRestart)) {
+    const { kind } = targetOf(binding);
+    const cause = isImmutable(targetOf(binding))
+      ? `a ${kind} cannot be changed once it exists`
+      : "a bare PodSpec has no annotations to carry the revision";
+    const message = `${cause}, so a change restarts nothing`;
     return failed(RESTART, { reason: "RestartUnsupported", message });
   }
   return holds(
@@ -102,7 +130,12 @@ export function bindingStatus(
   const ready = readyFinding(resolved, outcomes);
   const restart = restartFinding(resolved, outcomes);
   if (ready.status === "True" && restart?.status === "False") ready.message += `; ${restart.message}`;
-  const findings = [ready, serviceFinding(resolved), ...(restart ? [restart] : [])];
+  const findings = [
+    ready,
+    serviceFinding(resolved),
+    ...(restart ? [restart] : []),
+    freshnessFinding(resolved),
+  ];
   const conditions = withFindings(binding, findings, now).filter(
     ({ type }, index) => index < findings.length || !TRANSIENT_TYPES.includes(type),
   );

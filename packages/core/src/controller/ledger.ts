@@ -1,12 +1,5 @@
-import { groupKind, shortHash, type ObjectRef, type TypeRef } from "@svcbind/kube";
-import type { Outcome } from "../binding/plan.js";
-import type { ResolvedBinding } from "../binding/resolve.js";
-import type { Problem } from "../problem.js";
-
-/** An outcome, and the state of the binding that it is true of. */
-export interface StampedOutcome extends Outcome {
-  stamp: string;
-}
+import { groupKind, type ObjectRef, type TypeRef } from "@svcbind/kube";
+import type { Memory, StampedOutcome } from "./workload-step.js";
 
 /** What the controller remembers of one workload. None of it needs to survive a restart. */
 export interface Tracked {
@@ -18,22 +11,9 @@ export interface Tracked {
   type: TypeRef;
   /** By `bindingKey`. */
   outcomes: ReadonlyMap<string, StampedOutcome>;
-  /** A hash of the record that it last had in good order. Having to write that again is a repair. */
-  settledRecord?: string | undefined;
-  /** A hash of the version that the last pass wrote, and of its inputs, if they left nothing to do. */
-  settledState?: string | undefined;
-  /** What the server did not keep of the last patch. */
-  dropped?: Problem | undefined;
-  /** Until then it is remembered even with no binding, in case somebody keeps putting a projection back. */
-  keepUntil?: number;
-  /** Passes in a row that could not finish. */
-  setbacks: number;
+  memory: Memory;
   /** Somebody has asked for a pass since the last one began, so that one must not forget the workload. */
   isRequested?: boolean;
-}
-
-export function stampOf({ binding, request }: ResolvedBinding): string {
-  return shortHash(JSON.stringify([binding.metadata.uid, binding.metadata.generation, request]));
 }
 
 const NO_OUTCOMES = new Map<string, StampedOutcome>();
@@ -63,7 +43,7 @@ export class Ledger {
       name,
       type,
       outcomes: NO_OUTCOMES,
-      setbacks: 0,
+      memory: { setbacks: 0 },
     };
     tracked.type = type;
     tracked.isRequested = true;
@@ -90,7 +70,6 @@ export class Ledger {
   publish(tracked: Tracked, outcomes: ReadonlyMap<string, StampedOutcome>): void {
     const previous = tracked.outcomes;
     tracked.outcomes = outcomes;
-    tracked.settledState = undefined;
     for (const key of new Set([...previous.keys(), ...outcomes.keys()])) {
       if (JSON.stringify(previous.get(key)) === JSON.stringify(outcomes.get(key))) continue;
       const id = `${tracked.namespace}/${key}`;

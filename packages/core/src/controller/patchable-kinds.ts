@@ -19,16 +19,16 @@ const covers = (list: readonly string[] | undefined, wanted: string): boolean =>
 export async function patchableKinds(
   client: Client,
   discovery: Discovery,
-  namespace = "default",
+  namespace: string | undefined,
 ): Promise<{ resources: Resource[]; unavailable: string[] }> {
   const { status } = await client.request<RulesReview>(
     "POST",
     "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
     {
-      body: { spec: { namespace } },
+      body: { spec: { namespace: namespace ?? "default" } },
     },
   );
-  // An authorizer other than RBAC cannot list its rules, so then every kind is tried.
+  // An authorizer other than RBAC cannot list its rules, so then each kind is asked about.
   const rules = status.incomplete
     ? [{ apiGroups: ["*"], resources: ["*"] }]
     : (status.resourceRules ?? []).filter(({ verbs }) => covers(verbs, "patch"));
@@ -40,16 +40,37 @@ export async function patchableKinds(
     rules.some(
       (rule) => covers(rule.apiGroups, splitApiVersion(apiVersion).group) && covers(rule.resources, plural),
     );
-  return {
-    resources: resources.filter(
-      (resource) =>
-        resource.namespaced &&
-        ["list", "patch"].every((verb) => resource.verbs.includes(verb)) &&
-        !isSecret(resource) &&
-        !isImmutable(resource) &&
-        resource.kind !== "Event" &&
-        mayPatch(resource),
-    ),
-    unavailable,
+  const candidates = resources.filter(
+    (resource) =>
+      resource.namespaced &&
+      ["list", "patch"].every((verb) => resource.verbs.includes(verb)) &&
+      !isSecret(resource) &&
+      !isImmutable(resource) &&
+      resource.kind !== "Event" &&
+      mayPatch(resource),
+  );
+  if (!status.incomplete) return { resources: candidates, unavailable };
+  const allowed: Resource[] = [];
+  for (const resource of candidates)
+    if (await isPatchAllowed(client, resource, namespace)) allowed.push(resource);
+  return { resources: allowed, unavailable };
+}
+
+async function isPatchAllowed(
+  client: Client,
+  { apiVersion, plural }: Resource,
+  namespace: string | undefined,
+): Promise<boolean> {
+  const resourceAttributes = {
+    namespace,
+    verb: "patch",
+    group: splitApiVersion(apiVersion).group,
+    resource: plural,
   };
+  const { status } = await client.request<{ status: { allowed: boolean } }>(
+    "POST",
+    "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+    { body: { spec: { resourceAttributes } } },
+  );
+  return status.allowed;
 }

@@ -6,7 +6,8 @@ import { bindingStatus } from "../binding/status.js";
 import type { Target } from "../binding/target.js";
 import { asProblem, isProblem } from "../problem.js";
 import type { Context } from "./context.js";
-import { stampOf, type Tracked } from "./ledger.js";
+import type { Tracked } from "./ledger.js";
+import { stampOf } from "./workload-step.js";
 
 const MANY_WORKLOADS = 100;
 const REST_MS_PER_WORKLOAD = 0.1;

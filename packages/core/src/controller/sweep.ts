@@ -17,6 +17,20 @@ import { GRANT_HINT } from "../install/roles.js";
 
 const UNAVAILABLE_RETRY_MS = 60_000;
 
+/** A rollback of these restores the pod template with its record, and not the label by which the others are listed. */
+const KINDS_WITH_HISTORY = new Set([
+  "DaemonSet.apps",
+  "Deployment.apps",
+  "StatefulSet.apps",
+  "DeploymentConfig.apps.openshift.io",
+  "Rollout.argoproj.io",
+]);
+
+/** What to list to find every bound workload of a kind. */
+export function boundCandidates(type: TypeRef): { labelSelector?: string } {
+  return KINDS_WITH_HISTORY.has(groupKind(type)) ? {} : { labelSelector: BOUND_LABEL };
+}
+
 /**
  * Finds bound workloads that no binding leads to, which is what a finalizer would otherwise be for.
  * A key is `namespace/` to find the kinds, or `namespace/Kind.group` to list one. An empty namespace is all.
@@ -43,7 +57,7 @@ export class Sweep {
   include(type: TypeRef, namespace: string): void {
     if (isImmutable(type)) return;
     const scope = this.runtime.cache.namespaces.length > 0 ? namespace : "";
-    this.#watch(type, scope);
+    void this.#watch(type, scope);
     this.#add(type, scope);
   }
 
@@ -75,10 +89,13 @@ export class Sweep {
     const type = this.#kinds.get(key);
     if (!type) return;
     try {
-      const options = { namespace, labelSelector: BOUND_LABEL, metadataOnly: true };
+      const { labelSelector } = boundCandidates(type);
+      // The watch comes first, so that no rollback falls between the two.
+      if (!labelSelector) await this.#watch(type, scope);
+      const options = { namespace, labelSelector, metadataOnly: labelSelector !== undefined };
       for await (const { items } of client.pages(await discovery.resolve(type), options)) {
         for (const item of items.filter(mayBeBound)) {
-          this.#watch(type, scope);
+          void this.#watch(type, scope);
           this.found(refOf(item));
         }
       }
@@ -89,7 +106,7 @@ export class Sweep {
   }
 
   /** A rollback, a restore or a copied manifest can bring a projection back long after its binding has gone. */
-  #watch({ apiVersion, kind }: TypeRef, scope: string): void {
+  async #watch({ apiVersion, kind }: TypeRef, scope: string): Promise<void> {
     const key = `${scope} ${apiVersion} ${kind}`;
     if (this.#watched.has(key)) return;
     this.#watched.add(key);
@@ -108,5 +125,6 @@ export class Sweep {
       hold.informer.store.inspectors.delete(inspect);
       hold.release();
     });
+    await hold.settled;
   }
 }

@@ -7,26 +7,10 @@ import {
   type Resource,
 } from "@svcbind/kube";
 import type { Plan } from "../binding/plan.js";
-import type { Problem } from "../problem.js";
-import { patchWorkload, quoteRefusal } from "./patch-workload.js";
 import { GRANT_HINT } from "../install/roles.js";
-
-export interface Written {
-  /** What was sent in the end. */
-  plan: Plan;
-  /** The server's answer, if it took a patch. */
-  answer?: KubeObject;
-  /** The server's first refusal, if it made one. */
-  refusal?: Problem;
-  /** Bindings that were left as they were, because the server refuses what they ask. */
-  held: Map<string, Problem>;
-}
-
-/** `plan`, with a problem for each binding that had none. */
-export function failAll(plan: Plan, problem: Problem): Plan {
-  const outcomes = [...plan.outcomes].map(([key, outcome]) => [key, { problem, ...outcome }] as const);
-  return { ...plan, outcomes: new Map(outcomes) };
-}
+import { problemOf, type Problem } from "../problem.js";
+import { patchWorkload, quoteRefusal } from "./patch-workload.js";
+import { failAll, type Written } from "./workload-step.js";
 
 /** Writes one version of one workload. */
 export class WorkloadWriter {
@@ -67,8 +51,13 @@ export class WorkloadWriter {
       const isLasting = error instanceof ApiError && error.status >= 500 && this.reportsServerErrors;
       if (!isLasting && !hasStatus(error, 400, 403, 405, 413, 422)) throw error;
       if (error.status === 403 && error.message.includes("cannot patch resource")) {
-        const message = `the controller may not patch ${groupResource(resource)}; ${GRANT_HINT}`;
-        return { refusal: { reason: "Forbidden", message } };
+        return {
+          refusal: problemOf(
+            "Forbidden",
+            `the controller may not patch ${groupResource(resource)}`,
+            GRANT_HINT,
+          ),
+        };
       }
       // A patch that does not fit a later version is refused before the versions are compared.
       const live = await client.get(resource, workload.metadata);

@@ -2,20 +2,23 @@ import { compileQuery, JsonPathError, parseFixedPath, type Query } from "@svcbin
 import { NotReady } from "@svcbind/kube";
 import * as z from "zod";
 import type { MappingTemplate } from "../api/workload-mapping.js";
+import { CORE_LIMITS, enforceLimit } from "../limits.js";
+
+const fields = z.array(z.string()).min(1).max(CORE_LIMITS.pathDepth);
 
 /** Bound workloads store this, so its form is part of the record's format. */
 export const mappingSchema = z.object({
   /** Absent where the workload has a bare PodSpec. */
-  annotations: z.array(z.string()).min(1).optional(),
+  annotations: fields.optional(),
   containers: z.array(
     z.object({
       path: z.string(),
-      name: z.array(z.string()).min(1).optional(),
-      env: z.array(z.string()).min(1),
-      volumeMounts: z.array(z.string()).min(1),
+      name: fields.optional(),
+      env: fields,
+      volumeMounts: fields,
     }),
   ),
-  volumes: z.array(z.string()).min(1),
+  volumes: fields,
 });
 
 /** Where one version of a kind keeps the parts of a pod template. Fixed paths are lists of fields. */
@@ -67,8 +70,11 @@ export const PODSPECABLE = templateMapping("spec", "template");
 
 /** Fills in the specification's defaults. Throws NotReady (`InvalidMapping`), naming the field after `where`. */
 export function mappingFromTemplate(template: MappingTemplate, where: string): Mapping {
-  const fixed = (field: string, text: string): string[] =>
-    checkingPath(`${where}.${field}`, () => parseFixedPath(text));
+  const fixed = (field: string, text: string): string[] => {
+    const path = checkingPath(`${where}.${field}`, () => parseFixedPath(text));
+    enforceLimit(path.length, CORE_LIMITS.pathDepth, `${where}.${field} has`, "fields");
+    return path;
+  };
   const containers = (template.containers ?? []).map(({ path, name, env, volumeMounts }, index) => {
     const field = `containers[${index}]`;
     checkingPath(`${where}.${field}.path`, () => containerQuery(path));

@@ -1,4 +1,6 @@
+import { Budget } from "@svcbind/jsonpath";
 import { isRecord, textAt, type KubeObject } from "@svcbind/kube";
+import { CORE_LIMITS, enforceLimit } from "../limits.js";
 import { checkingPath, containerQuery, type Mapping } from "../mapping/mapping.js";
 import type { Location } from "./draft.js";
 
@@ -8,14 +10,23 @@ export interface Container {
   /** What a binding's `containers` is compared with. Undefined if the mapping gives containers no name. */
   name: string | undefined;
   env: Location;
+  /** A mapping cannot name it, so it is taken to lie beside `env`. */
+  envFrom: Location;
   volumeMounts: Location;
 }
 
 export function findContainers(workload: KubeObject, mapping: Mapping): Container[] {
   const containers = new Map<string, Container>();
   const seen = new Map<string, number>();
+  // A workload's own annotation can name the paths, so many must cost no more than one.
+  const budget = new Budget();
   for (const { path, name, env, volumeMounts } of mapping.containers) {
-    const matches = checkingPath(`the mapping's path ${path}`, () => containerQuery(path).find(workload));
+    const matches = checkingPath(`the mapping's path ${path}`, () => {
+      budget.spend(path.length);
+      const found = containerQuery(path).find(workload, budget);
+      budget.spend(found.reduce((sum, { location }) => sum + location.length, 0));
+      return found;
+    });
     for (const { value, location } of matches) {
       const place = JSON.stringify(location);
       if (!isRecord(value) || containers.has(place)) continue;
@@ -26,9 +37,11 @@ export function findContainers(workload: KubeObject, mapping: Mapping): Containe
         id: label && count === 1 ? label : `${label}#${count}`,
         name: name && label,
         env: [...location, ...env],
+        envFrom: [...location, ...env.slice(0, -1), "envFrom"],
         volumeMounts: [...location, ...volumeMounts],
       });
     }
+    enforceLimit(containers.size, CORE_LIMITS.containers, "the workload has", "containers");
   }
   return [...containers.values()];
 }

@@ -40,8 +40,8 @@ function define(parent: unknown, key: string | number, value: unknown): void {
 }
 
 function misshapen(location: Location, shape: string): NotReady {
-  const message = `${formatFieldPath(location)} is not ${shape}; correct it, or the mapping for its kind`;
-  return new NotReady("InvalidWorkload", message);
+  const cause = `${formatFieldPath(location)} is not ${shape}`;
+  return new NotReady("InvalidWorkload", { cause, fix: "correct it, or the mapping for its kind" });
 }
 
 /** Throws NotReady (`InvalidWorkload`) if something other than a list of objects is there. */
@@ -55,12 +55,21 @@ export function itemsAt(root: unknown, location: Location): Item[] {
 export class Draft {
   readonly workload: KubeObject;
 
-  constructor(
-    original: KubeObject,
-    /** Grows with `put`, and tells `remove` what to leave. */
-    readonly blanks: Blank[] = [],
-  ) {
+  readonly #blanks = new Map<string, Blank>();
+
+  constructor(original: KubeObject, blanks: readonly Blank[] = []) {
     this.workload = copy(original);
+    for (const blank of blanks) this.#remember(blank);
+  }
+
+  /** Grows with `put`, and tells `remove` what to leave. */
+  get blanks(): Blank[] {
+    return [...this.#blanks.values()];
+  }
+
+  #remember(blank: Blank): void {
+    const key = JSON.stringify(blank.at);
+    if (!this.#blanks.has(key)) this.#blanks.set(key, blank);
   }
 
   /** Sets a value, creating the objects that lead to it. */
@@ -69,7 +78,7 @@ export class Draft {
     for (const [depth, key] of location.entries()) {
       const found = child(parent, key);
       const at = location.slice(0, depth + 1);
-      if (isBlank(found)) this.blanks.push({ at, value: copy(found) });
+      if (isBlank(found)) this.#remember({ at, value: copy(found) });
       if (depth === location.length - 1) return define(parent, key, value);
 
       const next = found ?? {};
@@ -86,7 +95,7 @@ export class Draft {
       if (at !== location && !isBlank(valueAt(this.workload, at))) return;
       const parent = valueAt(this.workload, at.slice(0, -1)) as Item;
       const key = String(at.at(-1));
-      const blank = this.blanks.find((known) => JSON.stringify(known.at) === JSON.stringify(at));
+      const blank = this.#blanks.get(JSON.stringify(at));
       if (blank) return define(parent, key, copy(blank.value));
       delete parent[key];
     }

@@ -6,16 +6,19 @@ import type { Projection } from "./record.js";
 const DEFAULT_MODE = 0o644;
 const OVERRIDES = ["type", "provider"] as const;
 
-/** Fields that change what a mount shows, so that no server would add them as a default. */
-const NARROWING_FIELDS = ["subPath", "subPathExpr", "items"];
+/** Fields that change what an item gives, so that no server would add them as a default. */
+const NARROWING_FIELDS = ["subPath", "subPathExpr", "items", "prefix"];
 
 export const rootItem = (): Item => ({ name: ROOT_VARIABLE, value: DEFAULT_ROOT });
 
 /** What one projection adds to a workload of one kind. */
 export interface Items {
   volumeName: string;
-  volume: Item;
+  /** The binding's directory, then the volume of its fixed files if it has any. */
+  volumes: Item[];
+  fileMounts: Item[];
   env: Item[];
+  envFrom: Item | undefined;
   annotations: [key: string, value: string][];
 }
 
@@ -26,24 +29,58 @@ function variable(projection: Projection, name: string, key: string): Item {
   return { name, valueFrom: { secretKeyRef: { name: projection.secret, key } } };
 }
 
+/** The volume of the fixed files names its entries, so the kubelet waits for one that is absent. */
+function fileSources({ secret, files = [] }: Projection, overrides: readonly { path: string }[]): Item[] {
+  const entries = [...new Set(files.map(({ entry }) => entry))].sort();
+  const overridden = overrides.filter(({ path }) => entries.includes(path));
+  const items = entries
+    .filter((key) => !overridden.some(({ path }) => path === key))
+    .map((key) => ({ key, path: key }));
+  return [
+    ...(items.length > 0 ? [{ secret: { name: secret, items } }] : []),
+    ...(overridden.length > 0 ? [{ downwardAPI: { items: overridden } }] : []),
+  ];
+}
+
+const idOf = (binding: string, kind: string): string => shortHash(`${kind} ${binding}`);
+
+/** The volume that holds a binding's directory. `kind` is the record's. */
+export const volumeNameOf = (binding: string, kind: string): string => `svcbind-${idOf(binding, kind)}`;
+export const filesVolumeName = (volumeName: string): string => `${volumeName}-files`;
+
+/** How many variables and mounts a projection adds to each container. */
+export function sizeOf({ env = [], files = [] }: Projection): number {
+  return 1 + env.length + files.length;
+}
+
 /** The API server's defaults are spelled out, so that what is read back equals what was written. */
 export function itemsOf(projection: Projection, kind: string): Items {
-  const { binding, secret, mode = DEFAULT_MODE, env = [] } = projection;
-  const id = shortHash(`${kind} ${binding}`);
+  const { binding, secret, mode = DEFAULT_MODE, env = [], envFrom, files = [] } = projection;
+  const id = idOf(binding, kind);
   const annotation = (field: string): string => `${PREFIX}/${field}-${id}`;
   const overrides = OVERRIDES.filter((field) => projection[field] !== undefined).map((field) => ({
     path: field,
     fieldRef: { apiVersion: "v1", fieldPath: `metadata.annotations['${annotation(field)}']` },
   }));
+
   // A later source wins over an earlier one, so the overrides need no copy of the Secret.
   const sources: Item[] = [{ secret: { name: secret } }];
   if (overrides.length > 0) sources.push({ downwardAPI: { items: overrides } });
 
-  const volumeName = `svcbind-${id}`;
+  const volumeName = volumeNameOf(binding, kind);
+  const name = filesVolumeName(volumeName);
+  const volumes = [{ name: volumeName, projected: { defaultMode: mode, sources } }];
+  if (files.length > 0)
+    volumes.push({ name, projected: { defaultMode: mode, sources: fileSources(projection, overrides) } });
   return {
     volumeName,
-    volume: { name: volumeName, projected: { defaultMode: mode, sources } },
+    volumes,
+    fileMounts: files.map(({ entry, path }) => ({ name, mountPath: path, subPath: entry, readOnly: true })),
     env: env.map(({ name, key }) => variable(projection, name, key)),
+    envFrom:
+      envFrom === undefined
+        ? undefined
+        : { ...(envFrom && { prefix: envFrom }), secretRef: { name: secret } },
     annotations: ([...OVERRIDES, "revision"] as const).flatMap((field): Items["annotations"] => {
       const value = projection[field];
       return value === undefined ? [] : [[annotation(field), value]];

@@ -1,17 +1,18 @@
 import { compareText, groupKind, type KubeObject } from "@svcbind/kube";
 import { BOUND_LABEL, ROOT_VARIABLE } from "../api/names.js";
 import type { Mapping } from "../mapping/mapping.js";
-import type { Problem } from "../problem.js";
+import { asProblem, isProblem, problemOf, type Problem } from "../problem.js";
 import type { Container } from "./containers.js";
 import { copy, Draft, itemsAt, valueAt, type Item, type Location } from "./draft.js";
 import { rootItem } from "./items.js";
-import { Placer, type Placement } from "./placement.js";
+import { Fitter, type Fitting } from "./fitting.js";
 import {
   formatLayout,
   formatRecord,
   layoutAnnotation,
   OWN_ANNOTATIONS,
-  RECORD_VERSION,
+  readLayout,
+  versionFor,
   recordAnnotation,
   type BindingRecord,
   type Projection,
@@ -33,7 +34,7 @@ export interface Claim {
   previous?: RecordEntry | undefined;
 }
 
-/** One list of the workload, and the items of it that bindings added. */
+/** One list of the workload, and the items of it that bindings added, which an owner's apply may move about. */
 export interface Addition {
   location: Location;
   items: Item[];
@@ -48,60 +49,82 @@ export interface Projected {
 }
 
 function obstacleTo(
-  placement: Placement,
+  fitting: Fitting,
   request: Request,
-  placer: Placer,
+  fitter: Fitter,
   mapping: Mapping,
 ): Problem | undefined {
-  if (placer.containers.length === 0) {
+  if (fitter.containers.length === 0) {
     const paths = mapping.containers.map(({ path }) => path).join(" or ");
-    const message = `there is no container at ${paths}; a ClusterWorkloadResourceMapping can say where they are`;
-    return { reason: "NoContainers", message };
+    return problemOf(
+      "NoContainers",
+      `there is no container at ${paths}`,
+      "a ClusterWorkloadResourceMapping can say where they are",
+    );
   }
-  if (placement.problems.length === 0 && placement.additions.size === 0) {
-    const names = placer.containers.map(({ id }) => id).join(", ");
-    return { reason: "NoContainers", message: `the binding's list of containers names none of: ${names}` };
+  if (fitting.problems.length === 0 && fitting.shares.size === 0) {
+    const names = fitter.containers.map(({ id }) => id).join(", ");
+    return problemOf("NoContainers", `the binding's list of containers names none of: ${names}`);
   }
   if (!mapping.annotations && (request.projection.type ?? request.projection.provider) !== undefined) {
-    const message =
-      "a bare PodSpec has no annotations to carry spec.type or spec.provider; use a TypeProvider";
-    return { reason: "OverrideUnsupported", message };
+    return problemOf(
+      "OverrideUnsupported",
+      "a bare PodSpec has no annotations to carry spec.type or spec.provider",
+      "use a TypeProvider",
+    );
   }
-  return placement.problems[0];
+  return fitting.problems[0];
+}
+
+function tryToFit(fitter: Fitter, wanted: Request, mapping: Mapping): Fitting | Problem {
+  const listed = wanted.containers && new Set(wanted.containers);
+  const isListed = ({ name }: Container): boolean => name === undefined || (listed?.has(name) ?? true);
+  try {
+    const fitting = fitter.fit(wanted.projection, isListed, wanted.identity);
+    return obstacleTo(fitting, wanted, fitter, mapping) ?? fitting;
+  } catch (error) {
+    return asProblem(error);
+  }
 }
 
 function place(
-  placer: Placer,
+  fitter: Fitter,
   claims: readonly Claim[],
   mapping: Mapping,
   failures: Projected["failures"],
-): Placement[] {
-  const placements: Placement[] = [];
+): Fitting[] {
+  const fittings: Fitting[] = [];
   for (const { wanted, previous } of claims) {
-    let placement: Placement | undefined;
+    let fitting: Fitting | undefined;
     if (wanted) {
-      const isListed = ({ name }: Container): boolean =>
-        name === undefined || (wanted.containers?.includes(name) ?? true);
-      const attempt = placer.fit(wanted.projection, isListed, wanted.identity);
-      const obstacle = obstacleTo(attempt, wanted, placer, mapping);
-      if (obstacle) failures.set(wanted.projection.binding, obstacle);
-      else placement = attempt;
+      const attempt = tryToFit(fitter, wanted, mapping);
+      if (isProblem(attempt)) failures.set(wanted.projection.binding, attempt);
+      else fitting = attempt;
     }
-    if (!placement && previous) {
+    if (!fitting && previous) {
       const { containers, skipped: _, ...projection } = previous;
-      placement = placer.fit(projection, ({ id }) => containers.includes(id));
+      const bound = new Set(containers);
+      fitting = fitter.fit(projection, ({ id }) => bound.has(id));
     }
-    if (!placement?.additions.size) continue;
-    placer.take(placement);
-    placements.push(placement);
+    if (!fitting?.shares.size) continue;
+    fitter.take(fitting);
+    fittings.push(fitting);
   }
   // Age settles clashes, but not the order, or a restore from backup would roll every workload out.
-  return placements.sort((a, b) => compareText(a.entry.binding, b.entry.binding));
+  return fittings.sort((a, b) => compareText(a.entry.binding, b.entry.binding));
 }
 
 /** The record rides in the pod template. A template that the workload lacks would be pruned, and the record with it. */
 function recordHome(workload: KubeObject, { annotations }: Mapping): Location {
   return annotations && valueAt(workload, annotations.slice(0, -2)) ? annotations : OWN_ANNOTATIONS;
+}
+
+/** The layout's copy of the record. A workload that was bound without one is not written to just to gain it. */
+function copyToKeep(record: BindingRecord, location: Location, bound: KubeObject): BindingRecord | undefined {
+  const isBesideLayout = location.length === OWN_ANNOTATIONS.length + 1 && location[0] === "metadata";
+  const layout = readLayout(bound);
+  const isUnchanged = layout && !layout.record && valueAt(bound, location) === formatRecord(record);
+  return isBesideLayout || isUnchanged ? undefined : record;
 }
 
 /**
@@ -119,57 +142,74 @@ export function project(
   if (claims.length === 0) return { workload, record: undefined, failures, additions };
 
   const draft = new Draft(workload);
-  const placer = new Placer(draft.workload, mapping, bound);
-  const placements = place(placer, claims, mapping, failures);
-  if (placements.length === 0) return { workload, record: undefined, failures, additions };
+  const fitter = new Fitter(draft.workload, mapping, bound, claims.length);
+  const fittings = place(fitter, claims, mapping, failures);
+  if (fittings.length === 0) return { workload, record: undefined, failures, additions };
 
-  const isLeftover = (item: Item): boolean => placements.some(({ leftovers }) => leftovers.items.has(item));
-  const add = (location: Location, shared: Item[], end: "first" | "last"): void => {
-    draft.removeItems(location, isLeftover);
-    if (shared.length === 0) return;
+  const leftovers = new Set(fittings.flatMap(({ leftovers }) => [...leftovers.items]));
+  const add = (location: Location, shared: Item[], end: "first" | "last"): Item[] => {
+    if (leftovers.size > 0) draft.removeItems(location, (item) => leftovers.has(item));
+    if (shared.length === 0) return [];
     // Each container gets items of its own, so that editing one never edits another.
     const items = copy(shared);
     const own = itemsAt(draft.workload, location);
     draft.put(location, end === "first" ? [...items, ...own] : [...own, ...items]);
-    additions.push({ location, items });
+    return items;
+  };
+  const addMovable = (location: Location, shared: Item[], end: "first" | "last"): void => {
+    const items = add(location, shared, end);
+    if (items.length > 0) additions.push({ location, items });
   };
 
   const roots: string[] = [];
-  for (const container of placer.containers) {
-    const added = placements.flatMap((placement) => placement.additions.get(container) ?? []);
-    const needsRoot =
-      added.length > 0 && !itemsAt(draft.workload, container.env).some(({ name }) => name === ROOT_VARIABLE);
+  for (const container of fitter.containers) {
+    const shares = fittings.flatMap((fitting) => fitting.shares.get(container) ?? []);
+    const isOwnRoot = (item: Item): boolean => item.name === ROOT_VARIABLE && !leftovers.has(item);
+    const needsRoot = shares.length > 0 && !itemsAt(draft.workload, container.env).some(isOwnRoot);
     if (needsRoot) roots.push(container.id);
     // A variable can use $(NAME) only of those before it.
-    add(container.env, [...(needsRoot ? [rootItem()] : []), ...added.flatMap(({ env }) => env)], "first");
+    addMovable(
+      container.env,
+      [...(needsRoot ? [rootItem()] : []), ...shares.flatMap(({ env }) => env)],
+      "first",
+    );
+    // A later source wins, so ours go before the container's own.
     add(
+      container.envFrom,
+      shares.flatMap(({ envFrom }) => envFrom),
+      "first",
+    );
+    addMovable(
       container.volumeMounts,
-      added.map(({ mount }) => mount),
+      shares.flatMap(({ mounts }) => mounts),
       "last",
     );
   }
-  add(
+  addMovable(
     mapping.volumes,
-    placements.map(({ items }) => items.volume),
+    fittings.flatMap(({ items }) => items.volumes),
     "last",
   );
 
   const record: BindingRecord = {
-    version: RECORD_VERSION,
+    version: versionFor(fittings.map(({ entry }) => entry)),
     kind: groupKind(workload),
-    bindings: placements.map(({ entry }) => entry),
+    bindings: fittings.map(({ entry }) => entry),
     roots: roots.sort(),
   };
-  for (const { leftovers } of placements)
-    for (const location of leftovers.annotations) draft.remove(location);
-  for (const [key, value] of placements.flatMap(({ items }) => items.annotations)) {
+  for (const location of fittings.flatMap((fitting) => fitting.leftovers.annotations)) draft.remove(location);
+  for (const [key, value] of fittings.flatMap(({ items }) => items.annotations)) {
     draft.put([...(mapping.annotations ?? OWN_ANNOTATIONS), key], value);
   }
-  draft.put([...recordHome(workload, mapping), recordAnnotation(workload)], formatRecord(record));
+  const recordLocation = [...recordHome(workload, mapping), recordAnnotation(workload)];
+  draft.put(recordLocation, formatRecord(record));
   draft.put(["metadata", "labels", BOUND_LABEL], "true");
   const layoutLocation = [...OWN_ANNOTATIONS, layoutAnnotation(workload)];
   // Making room for the layout can add a blank to it.
   draft.put(layoutLocation, "");
-  draft.put(layoutLocation, formatLayout({ mapping, blanks: draft.blanks }));
+  draft.put(
+    layoutLocation,
+    formatLayout({ mapping, blanks: draft.blanks, record: copyToKeep(record, recordLocation, bound) }),
+  );
   return { workload: draft.workload, record, failures, additions };
 }

@@ -226,7 +226,7 @@ describe("the record", () => {
   });
 
   test.each([
-    ['{"version":2}', "format 2"],
+    ['{"version":3}', "format 3"],
     ["{", "damaged"],
     ['{"version":1}', "damaged"],
   ])("%s is left alone, and reported", async (text, message) => {

@@ -14,7 +14,10 @@ import { findContainers } from "./containers.js";
 import { valueAt, type Blank } from "./draft.js";
 
 // Workloads in users' clusters hold this format, and what items.ts makes of it. Every later release must read both.
-export const RECORD_VERSION = 1;
+// Format 2 adds `envFrom` and `files`. Only a record that uses them has it, so that an older svcbind refuses
+// what it could not remove, and no other workload is rolled out.
+const LATEST_VERSION = 2;
+const LAYOUT_VERSION = 1;
 
 export const OWN_ANNOTATIONS = ["metadata", "annotations"];
 
@@ -28,31 +31,38 @@ const projectionSchema = z.object({
   mode: z.int().optional(),
   revision: z.string().optional(),
   env: z.array(z.object({ name: z.string(), key: z.string() })).optional(),
+  /** The prefix. */
+  envFrom: z.string().optional(),
+  files: z.array(z.object({ entry: z.string(), path: z.string() })).optional(),
 });
 
 const entrySchema = projectionSchema.extend({
   containers: z.array(z.string()),
-  /** Variables of `env` that were not added to a container, because it has its own. */
+  /** Variables of `env` that were not added to a container, because it has its own. "=" stands for `envFrom`. */
   skipped: z.array(z.object({ container: z.string(), name: z.string() })).optional(),
 });
 
 const recordSchema = z.object({
-  version: z.literal(RECORD_VERSION),
+  version: z.literal([1, LATEST_VERSION]),
   kind: z.string(),
   bindings: z.array(entrySchema),
   /** The containers to which SERVICE_BINDING_ROOT was added. */
   roots: z.array(z.string()),
 });
 
+const blankValue = z.union([z.null(), z.strictObject({}), z.tuple([])]);
+
 const layoutSchema = z.object({
-  version: z.literal(RECORD_VERSION),
+  version: z.literal(LAYOUT_VERSION),
   /** Absent for the PodSpec-able default. */
   mapping: mappingSchema.optional(),
-  blanks: z.array(z.object({ at: z.array(z.union([z.string(), z.int()])), value: z.unknown() })).optional(),
+  blanks: z.array(z.object({ at: z.array(z.union([z.string(), z.int()])), value: blankValue })).optional(),
+  record: recordSchema.optional(),
 });
 
 /** What one binding puts into a workload. */
 export type Projection = z.output<typeof projectionSchema>;
+export type FixedFile = NonNullable<Projection["files"]>[number];
 export type RecordEntry = z.output<typeof entrySchema>;
 /** All that was added to one workload. It changes only when the Pods must. */
 export type BindingRecord = z.output<typeof recordSchema>;
@@ -61,6 +71,15 @@ export type BindingRecord = z.output<typeof recordSchema>;
 export interface Layout {
   mapping: Mapping;
   blanks: Blank[];
+  /** A copy of the record, since an apply with null Pod annotations erases that and keeps what it describes. */
+  record?: BindingRecord | undefined;
+}
+
+/** The name under which `skipped` lists `envFrom`. No variable can have it. */
+export const ENV_FROM = "=";
+
+export function versionFor(entries: readonly Projection[]): BindingRecord["version"] {
+  return entries.some(({ envFrom, files }) => envFrom !== undefined || files) ? LATEST_VERSION : 1;
 }
 
 // Children inherit their parent's annotations. With the kind in the key, an inherited record is never ours to edit.
@@ -71,7 +90,7 @@ function annotationFor(topic: string, type: TypeRef): string {
 export const recordAnnotation = (type: TypeRef): string => annotationFor("record", type);
 export const layoutAnnotation = (type: TypeRef): string => annotationFor("mapping", type);
 
-function decode<T>(schema: z.ZodType<T>, annotation: string, text: unknown): T | undefined {
+function decode<T>(schema: z.ZodType<T>, annotation: string, text: unknown, latest: number): T | undefined {
   if (text === undefined) return undefined;
   let json: unknown;
   try {
@@ -82,25 +101,33 @@ function decode<T>(schema: z.ZodType<T>, annotation: string, text: unknown): T |
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   const version = fieldAt(json, "version");
-  const cause =
-    typeof version === "number" && version > RECORD_VERSION
-      ? `has format ${version}, from a later svcbind; upgrade this one`
-      : "is damaged; restore it, or replace the workload with its original manifest";
-  throw new NotReady("RecordUnreadable", `the annotation ${annotation} ${cause}`);
+  const isLater = typeof version === "number" && version > latest;
+  throw new NotReady("RecordUnreadable", {
+    cause: `the annotation ${annotation} ${isLater ? `has format ${version}, from a later svcbind` : "is damaged"}`,
+    fix: isLater ? "upgrade this one" : "restore it, or replace the workload with its original manifest",
+  });
 }
 
 /** The layout that a workload was bound with, if it says. Throws NotReady (`RecordUnreadable`). */
 export function readLayout(workload: KubeObject): Layout | undefined {
   const annotation = layoutAnnotation(workload);
-  const layout = decode(layoutSchema, annotation, valueAt(workload, [...OWN_ANNOTATIONS, annotation]));
-  return layout && { mapping: layout.mapping ?? PODSPECABLE, blanks: layout.blanks ?? [] };
+  const layout = decode(
+    layoutSchema,
+    annotation,
+    valueAt(workload, [...OWN_ANNOTATIONS, annotation]),
+    LAYOUT_VERSION,
+  );
+  return (
+    layout && { mapping: layout.mapping ?? PODSPECABLE, blanks: layout.blanks ?? [], record: layout.record }
+  );
 }
 
-export function formatLayout({ mapping, blanks }: Layout): string {
+export function formatLayout({ mapping, blanks, record }: Layout): string {
   return JSON.stringify({
-    version: RECORD_VERSION,
+    version: LAYOUT_VERSION,
     ...(JSON.stringify(mapping) !== JSON.stringify(PODSPECABLE) && { mapping }),
     ...(blanks.length > 0 && { blanks }),
+    ...(record && { record: recordSchema.parse(record) }),
   });
 }
 
@@ -118,27 +145,27 @@ export function effectiveLayout(workload: KubeObject, current: Mapping): Layout 
   if (!stored) return { mapping: current, blanks: [] };
   const hasMoved =
     findContainers(workload, stored.mapping).length === 0 && findContainers(workload, current).length > 0;
-  return hasMoved ? { mapping: current, blanks: [] } : stored;
+  return hasMoved ? { ...stored, mapping: current, blanks: [] } : stored;
 }
 
 /** The record written to `kind` among these annotations, such as the one that a Pod inherits. */
 export function recordIn(annotations: unknown, kind: TypeRef): BindingRecord | undefined {
   const annotation = recordAnnotation(kind);
-  return decode(recordSchema, annotation, fieldAt(annotations, annotation));
+  return decode(recordSchema, annotation, fieldAt(annotations, annotation), LATEST_VERSION);
 }
 
-export function recordAt(
-  workload: KubeObject,
-  { annotations = OWN_ANNOTATIONS }: Mapping,
-): BindingRecord | undefined {
+export function recordAt(workload: KubeObject, { mapping, record: copy }: Layout): BindingRecord | undefined {
+  const { annotations = OWN_ANNOTATIONS } = mapping;
   return (
-    recordIn(valueAt(workload, annotations), workload) ?? recordIn(workload.metadata.annotations, workload)
+    recordIn(valueAt(workload, annotations), workload) ??
+    recordIn(workload.metadata.annotations, workload) ??
+    copy
   );
 }
 
 /** A workload's own record, never an inherited one. Throws NotReady (`RecordUnreadable`). */
 export function readRecord(workload: KubeObject, current: Mapping = PODSPECABLE): BindingRecord | undefined {
-  return recordAt(workload, effectiveLayout(workload, current).mapping);
+  return recordAt(workload, effectiveLayout(workload, current));
 }
 
 /** A quick test for an object whose mapping is not at hand. A child that only inherits its parent's marks fails it. */

@@ -1,22 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord, textAt, type KubeObject } from "@svcbind/kube";
+import { Buckets, isRecord, textAt, type KubeObject } from "@svcbind/kube";
 import { itemsAt, valueAt, type Item } from "./draft.js";
 import { isAsWritten } from "./items.js";
 import type { Projected } from "./project.js";
 
+const REFERENCE = /\$\(([^$()]+)\)/g;
+
 function isEquivalent(current: Item[], desired: Item[], added: Item[]): boolean {
-  const rest = new Set(current);
-  for (const item of added) {
-    const index = current.findIndex((found) => found.name === item.name && isAsWritten(found, item));
-    const reference = `$(${String(item.name)})`;
-    const isUsedEarlier = current
-      .slice(0, index)
-      .some((other) => textAt(other, "value")?.includes(reference));
-    if (index < 0 || isUsedEarlier) return false;
-    rest.delete(current[index] as Item);
+  const missing = new Set(added);
+  const byName = new Buckets<Item>();
+  for (const item of added) byName.add(String(item.name), item);
+  const referenced = new Set<unknown>();
+  const rest: Item[] = [];
+  for (const found of current) {
+    const namesakes = [...(byName.get(String(found.name)) ?? [])];
+    const ours = namesakes.find((item) => missing.has(item) && isAsWritten(found, item));
+    // A variable can use $(NAME) only of those before it.
+    if (ours && referenced.has(ours.name)) return false;
+    if (ours) missing.delete(ours);
+    else rest.push(found);
+    for (const [, name] of textAt(found, "value")?.matchAll(REFERENCE) ?? []) referenced.add(name);
   }
-  const own = desired.filter((item) => !added.includes(item));
-  return isDeepStrictEqual([...rest], own);
+  const isAdded = new Set(added);
+  return (
+    missing.size === 0 &&
+    isDeepStrictEqual(
+      rest,
+      desired.filter((item) => !isAdded.has(item)),
+    )
+  );
 }
 
 /**

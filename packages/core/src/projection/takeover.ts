@@ -2,12 +2,13 @@ import { fieldAt, textAt, type KubeObject } from "@svcbind/kube";
 import type { Mapping } from "../mapping/mapping.js";
 import type { Container } from "./containers.js";
 import { itemsAt, type Item, type Location } from "./draft.js";
-import { isAsWritten, type Items } from "./items.js";
+import { filesVolumeName, isAsWritten, rootItem, type Items } from "./items.js";
 import { OWN_ANNOTATIONS, type Projection } from "./record.js";
 
 const REFERENCE_VOLUME = "servicebinding-";
 const REFERENCE_ANNOTATION = "projector.servicebinding.io/";
 const OPERATOR_FINALIZER = "finalizer.servicebinding.openshift.io";
+const MOST_VOLUMES = 4;
 const OPERATOR_SECRET = /-[0-9a-f]{8}$/;
 
 /** What another implementation knew a binding by. */
@@ -63,26 +64,38 @@ export function findLeftovers(
   containers: readonly Container[],
   newcomer: Newcomer,
 ): Leftovers {
+  const { items } = newcomer;
   const leftovers: Leftovers = { items: new Set(), annotations: [] };
+  const successors = new Map(items.env.map((item) => [item.name, item]));
+  const seen = new Set<unknown>();
   for (const volume of itemsAt(workload, mapping.volumes)) {
-    const isOurs = volume.name === newcomer.items.volumeName;
+    const isOurs = volume.name === items.volumeName;
     const uid = isFromReference(volume, newcomer) && String(volume.name).slice(REFERENCE_VOLUME.length);
-    if (!isOurs && !uid && !isFromOperator(volume, newcomer)) continue;
-
+    const holdsOurFiles = volume.name === filesVolumeName(items.volumeName);
+    if (!isOurs && !holdsOurFiles && !uid && !isFromOperator(volume, newcomer)) continue;
     leftovers.items.add(volume);
-    const isItsVariable = (item: Item): boolean => {
+    // No binding has left more than a few volumes, and each costs a look at every variable.
+    if (seen.has(volume.name) || seen.add(volume.name).size > MOST_VOLUMES) continue;
+
+    const isItsVariable = (item: Item, index: number): boolean => {
       if (uid && textAt(item, "valueFrom", "fieldRef", "fieldPath")?.endsWith(`-${uid}']`)) return true;
+      // With the record and its copy both lost, our root is known by its place.
+      if (isOurs && index === 0 && isAsWritten(item, rootItem())) return true;
       // Other variables that read the same Secret are the user's.
-      const successor = newcomer.items.env.find(({ name }) => name === item.name);
+      const successor = successors.get(item.name);
       if (!successor) return false;
       const secret = textAt(item, "valueFrom", "secretKeyRef", "name");
       return secret ? secret === secretOf(volume) : isOurs && isAsWritten(item, successor);
     };
-    for (const { env, volumeMounts } of containers) {
+    for (const { env, envFrom, volumeMounts } of containers) {
       const mounts = itemsAt(workload, volumeMounts).filter(({ name }) => name === volume.name);
-      const variables = mounts.length > 0 ? itemsAt(workload, env).filter(isItsVariable) : [];
-      for (const item of [...mounts, ...variables]) leftovers.items.add(item);
+      const isBound = mounts.length > 0 && !holdsOurFiles;
+      const variables = isBound ? itemsAt(workload, env).filter(isItsVariable) : [];
+      const sources = isBound && isOurs && items.envFrom ? itemsAt(workload, envFrom) : [];
+      const ourSources = sources.filter((item) => isAsWritten(item, items.envFrom));
+      for (const item of [...mounts, ...variables, ...ourSources]) leftovers.items.add(item);
     }
+
     if (!uid) continue;
     const key = (topic: string): string => `${REFERENCE_ANNOTATION}${topic}-${uid}`;
     const { annotations = OWN_ANNOTATIONS } = mapping;

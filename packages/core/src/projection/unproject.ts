@@ -1,41 +1,91 @@
 import type { KubeObject } from "@svcbind/kube";
 import { BOUND_LABEL } from "../api/names.js";
+import { CORE_LIMITS, enforceLimit } from "../limits.js";
 import { PODSPECABLE, type Mapping } from "../mapping/mapping.js";
-import { findContainers } from "./containers.js";
+import { findContainers, type Container } from "./containers.js";
 import { Draft, itemsAt, valueAt, type Item } from "./draft.js";
-import { isAsWritten, itemsOf, rootItem } from "./items.js";
+import { isAsWritten, itemsOf, rootItem, sizeOf, type Items } from "./items.js";
 import {
   effectiveLayout,
   layoutAnnotation,
   OWN_ANNOTATIONS,
   recordAnnotation,
   recordAt,
+  ENV_FROM,
   type BindingRecord,
+  type RecordEntry,
 } from "./record.js";
 
-function removeRecorded(draft: Draft, record: BindingRecord, mapping: Mapping): void {
-  const entries = record.bindings.map((entry) => ({ entry, items: itemsOf(entry, record.kind) }));
-  const volumeNames = new Set<unknown>(entries.map(({ items }) => items.volumeName));
+interface Recorded {
+  entry: RecordEntry;
+  items: Items;
+  containers: Set<string>;
+  /** Each as the JSON of a container's id and a variable's name. */
+  skipped: Set<string>;
+  /** Whether SERVICE_BINDING_ROOT was added to all of its containers. */
+  broughtRoots: boolean;
+}
 
-  for (const { id, env, volumeMounts } of findContainers(draft.workload, mapping)) {
+function recordedIn({ bindings, kind }: BindingRecord, roots: ReadonlySet<string>): Recorded[] {
+  return bindings.map((entry) => ({
+    entry,
+    items: itemsOf(entry, kind),
+    containers: new Set(entry.containers),
+    skipped: new Set(entry.skipped?.map(({ container, name }) => JSON.stringify([container, name]))),
+    broughtRoots: entry.containers.every((id) => roots.has(id)),
+  }));
+}
+
+function removeVariables(
+  draft: Draft,
+  { id, env, envFrom }: Container,
+  bindings: Recorded[],
+  hasOurRoot: boolean,
+): void {
+  const added = new Map<unknown, Item>();
+  for (const { items, skipped } of bindings) {
+    const wasAdded = (name: unknown): boolean =>
+      skipped.size === 0 || !skipped.has(JSON.stringify([id, name]));
+    for (const item of items.env) if (wasAdded(item.name)) added.set(item.name, item);
+    let source = wasAdded(ENV_FROM) ? items.envFrom : undefined;
+    if (!source) continue;
+    draft.removeItems(envFrom, (item) => {
+      const isOurs = source !== undefined && isAsWritten(item, source);
+      if (isOurs) source = undefined;
+      return isOurs;
+    });
+  }
+  if (hasOurRoot) added.set(rootItem().name, rootItem());
+  // A variable that somebody has changed is theirs now.
+  draft.removeItems(env, (item) => isAsWritten(item, added.get(item.name)) && added.delete(item.name));
+}
+
+function removeRecorded(draft: Draft, record: BindingRecord, mapping: Mapping): void {
+  const roots = new Set(record.roots);
+  const entries = recordedIn(record, roots);
+  const volumeNames = new Set(entries.flatMap(({ items }) => items.volumes.map(({ name }) => name)));
+  const containers = findContainers(draft.workload, mapping);
+  // Anybody who may write the workload can write its record.
+  const subject = "the workload's record names";
+  enforceLimit(
+    entries.length * containers.length,
+    CORE_LIMITS.comparisons,
+    subject,
+    "pairs of a binding and a container",
+  );
+
+  let size = 0;
+  for (const container of containers) {
+    const { id, volumeMounts } = container;
     const mounted = new Set(itemsAt(draft.workload, volumeMounts).map(({ name }) => name));
-    const added = new Map<unknown, Item>();
-    let hasOurRoot = record.roots.includes(id);
-    for (const { entry, items } of entries) {
-      const isRecorded = entry.containers.includes(id);
-      // A container that was renamed or copied is known by the mount that it carries.
-      if (!isRecorded && !mounted.has(items.volumeName)) continue;
-      if (!isRecorded) hasOurRoot ||= entry.containers.every((other) => record.roots.includes(other));
-      for (const item of items.env) {
-        const wasSkipped = entry.skipped?.some(
-          ({ container, name }) => container === id && name === item.name,
-        );
-        if (!wasSkipped) added.set(item.name, item);
-      }
-    }
-    if (hasOurRoot) added.set(rootItem().name, rootItem());
-    // A variable that somebody has changed is theirs now.
-    draft.removeItems(env, (item) => isAsWritten(item, added.get(item.name)) && added.delete(item.name));
+    // A container that was renamed or copied is known by the mount that it carries.
+    const bindings = entries.filter((each) => each.containers.has(id) || mounted.has(each.items.volumeName));
+    for (const { entry } of bindings) size += sizeOf(entry);
+    enforceLimit(size, CORE_LIMITS.additions, subject, "variables and mounts");
+
+    const hasOurRoot =
+      roots.has(id) || bindings.some((each) => !each.containers.has(id) && each.broughtRoots);
+    removeVariables(draft, container, bindings, hasOurRoot);
     draft.removeItems(volumeMounts, ({ name }) => volumeNames.has(name));
   }
   draft.removeItems(mapping.volumes, ({ name }) => volumeNames.has(name));
@@ -51,8 +101,9 @@ function removeRecorded(draft: Draft, record: BindingRecord, mapping: Mapping): 
  * `current` is the mapping to try if it does not say. Throws NotReady (`RecordUnreadable`, `InvalidWorkload`).
  */
 export function unproject(workload: KubeObject, current: Mapping = PODSPECABLE): KubeObject {
-  const { mapping, blanks } = effectiveLayout(workload, current);
-  const record = recordAt(workload, mapping);
+  const layout = effectiveLayout(workload, current);
+  const { mapping, blanks } = layout;
+  const record = recordAt(workload, layout);
   const layoutLocation = [...OWN_ANNOTATIONS, layoutAnnotation(workload)];
   // The label alone may be a parent's.
   if (!record && valueAt(workload, layoutLocation) === undefined) return workload;

@@ -2,7 +2,7 @@ import type { KubeObject } from "@svcbind/kube";
 import type { Mapping } from "../mapping/mapping.js";
 import { findContainers } from "../projection/containers.js";
 import { Draft, itemsAt, valueAt } from "../projection/draft.js";
-import { itemsOf } from "../projection/items.js";
+import { volumeNameOf } from "../projection/items.js";
 import {
   layoutAnnotation,
   OWN_ANNOTATIONS,
@@ -35,6 +35,6 @@ export function mountedBindings(workload: KubeObject, record: BindingRecord, map
   );
   const volumeNames = new Set(mounts.map(({ name }) => name));
   return record.bindings
-    .filter((entry) => volumeNames.has(itemsOf(entry, record.kind).volumeName))
+    .filter((entry) => volumeNames.has(volumeNameOf(entry.binding, record.kind)))
     .map(({ binding }) => binding);
 }

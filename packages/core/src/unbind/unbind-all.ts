@@ -11,14 +11,14 @@ import {
   type ObjectRef,
   type Resource,
 } from "@svcbind/kube";
-import { BOUND_LABEL } from "../api/names.js";
 import { patchableKinds } from "../controller/patchable-kinds.js";
 import { patchWorkload, quoteRefusal, trimOwnership } from "../controller/patch-workload.js";
+import { boundCandidates } from "../controller/sweep.js";
 import { builtInMapping } from "../mapping/sources.js";
 import { jsonPatch } from "../projection/patch.js";
 import { readRecord } from "../projection/record.js";
 import { unproject } from "../projection/unproject.js";
-import { findServedNamespace, listBindings, markUnbound } from "./bindings.js";
+import { findServedNamespace, listBindings, markUnbound } from "./binding-statuses.js";
 
 export interface UnbindOptions {
   /** Empty means all. */
@@ -75,7 +75,7 @@ async function* unbindKind(
 ): AsyncGenerator<Unbinding> {
   let workloads: KubeObject[];
   try {
-    workloads = await client.list(resource, { namespace, labelSelector: BOUND_LABEL });
+    workloads = await client.list(resource, { namespace, ...boundCandidates(resource) });
   } catch (error) {
     yield { failure: `${groupResource(resource)} cannot be listed: ${failureOf(error)}` };
     return;
