@@ -44,7 +44,8 @@ spec:
       expression: "dyn(object.spec)[request.resource.group == 'servicebinding.io' ? 'workload' : 'application']"
     - name: plurals
       expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods',
-        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'ServiceBinding.service.binding':
+        'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity',
+        'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding':
         'legacyservicebindings'}"
     - name: refs
       expression: "dyn([{'apiVersion': string(variables.workload.apiVersion), 'kind':

@@ -5,9 +5,14 @@ resources:
   - namespace.yaml
   - core.yaml
   - webhook.yaml
+  - refresh.yaml
   - jsonpath.yaml
   - go-template.yaml
   - handlebars.yaml
   - type-provider.yaml
   - annotations.yaml
   - selector.yaml
+  - recipe.yaml
+  - sharing.yaml
+  - keystore.yaml
+  - password.yaml

@@ -1,27 +1,28 @@
 // Bundles the svcbind command into dist/. Chunks load on demand, so a controller holds only its own code.
-import { readFile, rm } from "node:fs/promises";
+import { cp, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
-// @peculiar/x509 needs reflect-metadata first, and a shared chunk runs before its importers' own imports.
-const polyfillFirst = {
-  name: "polyfill-first",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /@peculiar.x509.build/ }, async ({ path }) => ({
-      contents: `import "reflect-metadata";${await readFile(path, "utf8")}`,
-    })),
-};
-
-/** Puts modules of our own in place of some that one file of a dependency imports. */
+/**
+ * Puts modules of our own in place of some that one file of a dependency imports. This is the only place where
+ * a dependency is altered, and the build fails if a new version no longer has those imports.
+ */
 function substitute(importer, modules) {
   const namespace = `substitute:${Object.keys(modules).join()}`;
   const filter = new RegExp(`^(${Object.keys(modules).join("|")})$`);
+  const unused = new Set(Object.keys(modules));
   return {
     name: namespace,
-    setup({ onResolve, onLoad }) {
+    setup({ onResolve, onLoad, onEnd }) {
       onResolve({ filter }, (found) =>
         importer.test(found.importer) ? { path: found.path, namespace } : null,
       );
-      onLoad({ filter, namespace }, ({ path }) => ({ contents: modules[path], resolveDir: "." }));
+      onLoad({ filter, namespace }, ({ path }) => {
+        unused.delete(path);
+        return { contents: modules[path], resolveDir: "." };
+      });
+      onEnd(() => ({
+        errors: [...unused].map((path) => ({ text: `${importer} no longer imports ${path}` })),
+      }));
     },
   };
 }
@@ -79,7 +80,8 @@ await build({
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
   external: ["./socks-proxy-agent.cjs"],
-  plugins: [polyfillFirst, withoutGeneratedClients, englishOnly, requireBuiltIns],
+  plugins: [withoutGeneratedClients, englishOnly, requireBuiltIns],
 });
 // Only a kubeconfig with a SOCKS proxy needs this, and it needs it synchronously.
 await build({ ...common, entryPoints: ["socks-proxy-agent"], outfile: "dist/chunks/socks-proxy-agent.cjs" });
+await cp("packages/mapper-recipe/recipes", "dist/recipes", { recursive: true });

@@ -33,6 +33,10 @@ webhook:
     # Default: an authority that the chart has cert-manager make.
     issuerRef: {}
 
+# Makes a rotated password reach the files of running Pods at once. It has no right on Secrets.
+refresh:
+  enabled: false
+
 # A mapper that writes Secrets may read all Secrets in the namespaces that it serves.
 mappers:
   # JSONPath reads binding entries from a service, and from the resources that it points to.
@@ -55,6 +59,18 @@ mappers:
     enabled: false
     # Let it read Secrets, so that it can choose among them.
     readSecrets: false
+  # Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe.
+  recipe:
+    enabled: false
+  # BindingExport and BindingImport bind a service in another namespace, by its owner's grant.
+  sharing:
+    enabled: false
+  # Keystore makes a PKCS #12 keystore and truststore for Java from a service's PEM entries.
+  keystore:
+    enabled: false
+  # Password generates a password once, and keeps it until spec.rotation is new.
+  password:
+    enabled: false
 
 # Run the enabled mappers in one Pod, under one account with all their rights.
 sharedPod:

@@ -20,6 +20,7 @@ interface MapperPackage {
 const STANDALONE: Record<string, () => Promise<{ component: BuiltIn }>> = {
   core: () => import("@svcbind/core"),
   webhook: () => import("@svcbind/core/webhook"),
+  refresh: () => import("@svcbind/core/refresh"),
 };
 
 export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
@@ -29,6 +30,10 @@ export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
   "type-provider": () => import("@svcbind/mapper-type-provider"),
   annotations: () => import("@svcbind/mapper-annotations"),
   selector: () => import("@svcbind/mapper-selector"),
+  recipe: () => import("@svcbind/mapper-recipe"),
+  sharing: () => import("@svcbind/mapper-sharing"),
+  keystore: () => import("@svcbind/mapper-keystore"),
+  password: () => import("@svcbind/mapper-password"),
 };
 
 export async function mapperComponent(mapper: Mapper): Promise<BuiltIn> {

@@ -1,4 +1,4 @@
-export { isWrittenBySvcbind, USER_ANNOTATIONS, type UserAnnotation } from "./api/annotations.js";
+export { annotationMistakes } from "./api/annotations.js";
 export * from "./api/names.js";
 export { BINDING_KINDS, legacyBindingKind, serviceBindingKind } from "./api/service-binding.js";
 export { workloadMappingKind } from "./api/workload-mapping.js";

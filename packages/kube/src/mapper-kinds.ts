@@ -1,3 +1,4 @@
+import { NotReady } from "./errors.js";
 import { splitApiVersion, type TypeRef } from "./objects.js";
 import type { Reader } from "./reader.js";
 
@@ -8,9 +9,16 @@ export const MAPPER_CATEGORY = "bindingmappers";
 export async function isMapperKind(type: TypeRef, namespace: string, reader: Reader): Promise<boolean> {
   const { group } = splitApiVersion(type.apiVersion);
   if (group === "") return false;
-  if (group === splitApiVersion(MAPPING_API_VERSION).group) return true;
-  const { apiVersion, kind } = type;
-  return (
-    (await reader.resource({ apiVersion, kind }, namespace)).categories?.includes(MAPPER_CATEGORY) ?? false
-  );
+  // Our own group also has kinds that are no mappers. Where nothing says which this is, it is taken for one.
+  const isOurs = group === splitApiVersion(MAPPING_API_VERSION).group;
+  try {
+    const { categories = [], isGuess } = await reader.resource(
+      { apiVersion: type.apiVersion, kind: type.kind },
+      namespace,
+    );
+    return isGuess ? isOurs : categories.includes(MAPPER_CATEGORY);
+  } catch (error) {
+    if (isOurs && error instanceof NotReady) return true;
+    throw error;
+  }
 }

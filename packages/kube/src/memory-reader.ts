@@ -44,7 +44,11 @@ export class MemoryReader implements Reader {
   async list(type: TypeRef, namespace: string | undefined, selector: LabelSelector): Promise<KubeObject[]> {
     checkSelector(selector);
     return [...this.#objects.values()]
-      .filter((object) => groupKind(object) === groupKind(type) && object.metadata.namespace === namespace)
+      .filter(
+        (object) =>
+          groupKind(object) === groupKind(type) &&
+          (namespace ?? object.metadata.namespace) === object.metadata.namespace,
+      )
       .filter(({ metadata }) => matchesSelector(selector, metadata.labels))
       .sort((a, b) => compareText(a.metadata.name, b.metadata.name));
   }

@@ -164,7 +164,7 @@ export async function evaluate(
     callsForRetry: supervisor.callsForRetry,
     refreshAt: pass.refreshAt,
     reads: record.objects,
-    warnings: options.host ? [] : pass.warnings.map((text) => supervisor.redact(text)),
+    warnings: options.host ? [] : [...new Set(pass.warnings)].map((text) => supervisor.redact(text)),
     undeclared: crosses ? [] : await undeclaredReads(record, checkedRefs, reader),
   };
 }

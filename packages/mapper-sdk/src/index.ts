@@ -28,7 +28,7 @@ export type {
   TypeRef,
   View,
 } from "@svcbind/kube";
-export { mapperController, type MapperControllerOptions } from "./controller.js";
+export { GRANT_HINT, mapperController, type MapperControllerOptions } from "./controller.js";
 export { Entries, ownEntries } from "./entries.js";
 export type { InputRef, Inputs, InputType } from "./inputs.js";
 export { LIMITS } from "./limits.js";
@@ -55,3 +55,4 @@ export {
 export { runMapper } from "./run-mapper.js";
 export { entryNameSchema, typeFields, uniqueList } from "./schemas.js";
 export { visiblePart } from "./secret-view.js";
+export { inputsIn } from "./recorded-inputs.js";

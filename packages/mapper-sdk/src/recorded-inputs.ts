@@ -12,9 +12,9 @@ import {
 import type { KubeObject, LabelSelector, Reader, Resource, TypeRef, View } from "@svcbind/kube";
 import { ownEntries, type Entries } from "./entries.js";
 import { isEmptied, REVOKED } from "./grants.js";
-import type { InputRef, InputType } from "./inputs.js";
+import type { InputRef, Inputs, InputType } from "./inputs.js";
 import { bindingNameOf, identityOf, isMapperKind, namedRef, writerOf, type NamedRef } from "./provenance.js";
-import { UPSTREAM_PENDING, type ReadRecord } from "./read-record.js";
+import { ReadRecord, UPSTREAM_PENDING } from "./read-record.js";
 import type { RunInputs } from "./run-context.js";
 import { outsideMapper } from "./stray-errors.js";
 
@@ -177,4 +177,9 @@ export class RecordedInputs implements RunInputs {
   #guard<T>(read: () => Promise<T>): Promise<T> {
     return this.record.guard(() => outsideMapper(read));
   }
+}
+
+/** A mapper's reads, for a further loop of its controller. */
+export function inputsIn(namespace: string, reader: Reader): Inputs {
+  return new RecordedInputs(reader, new ReadRecord(namespace, [], false));
 }

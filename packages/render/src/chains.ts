@@ -29,11 +29,12 @@ export interface Link {
 /** Stands for the random token that the controller would give new data, on which a workload may restart. */
 const NEW_REVISION = "new";
 
-function withRevision({ status, secret }: Preview, before: KubeObject | undefined): Preview {
+function withRevision({ status, secret, warnings = [] }: Preview, before: KubeObject | undefined): Preview {
   if (!secret || (before && status.revision && isDeepStrictEqual(before.data ?? {}, secret.data ?? {})))
-    return { status, secret };
+    return { status, secret, warnings };
   const { [REVISION_ANNOTATION]: _, ...annotations } = secret.metadata.annotations ?? {};
   return {
+    warnings,
     status: { ...status, revision: NEW_REVISION },
     secret: { ...secret, metadata: { ...secret.metadata, annotations } },
   };
@@ -51,6 +52,7 @@ class Pass implements Reader {
     /** By the id of each mapper, and of its output. */
     private readonly links: ReadonlyMap<string, Link>,
     private readonly store: MemoryReader,
+    private readonly mappers: readonly Mapper[],
     private readonly now: Date,
   ) {}
 
@@ -74,7 +76,7 @@ class Pass implements Reader {
     if (this.#started.has(link)) return;
     this.#started.add(link);
 
-    const decided = await previewMapper(link.mapper, link.object, this, this.now);
+    const decided = await previewMapper(link.mapper, link.object, this, this.now, { mappers: this.mappers });
     const preview = withRevision(decided, decided.secret && (await this.store.get(refOf(decided.secret))));
     this.hasChanged ||= !isDeepStrictEqual(preview, link.preview);
     link.preview = preview;
@@ -85,7 +87,12 @@ class Pass implements Reader {
 }
 
 /** Brings the links, and the store, to the state in which their controllers would come to rest. */
-export async function resolveChains(links: readonly Link[], store: MemoryReader, now: Date): Promise<void> {
+export async function resolveChains(
+  links: readonly Link[],
+  store: MemoryReader,
+  mappers: readonly Mapper[],
+  now: Date,
+): Promise<void> {
   const byId = new Map<string, Link>();
   for (const link of links) {
     const ref = refOf(link.object);
@@ -94,7 +101,7 @@ export async function resolveChains(links: readonly Link[], store: MemoryReader,
   }
   // One pass decides all but cycles, whose members learn of them from one another's status.
   for (let passes = 0; passes <= LIMITS.chainDepth; passes++) {
-    const pass = new Pass(byId, store, now);
+    const pass = new Pass(byId, store, mappers, now);
     for (const link of links) await pass.run(link);
     if (!pass.hasChanged) return;
   }

@@ -1,6 +1,6 @@
 import { BINDING_KINDS, workloadMappingKind } from "@svcbind/core";
 import { groupKind, SECRET, splitApiVersion, type KindDefinition, type TypeRef } from "@svcbind/kube";
-import { MAPPING_API_VERSION, type Mapper } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, type Mapper, type OtherKind } from "@svcbind/mapper-sdk";
 import { nearest, suggestion } from "@svcbind/hints";
 
 const groupOf = ({ apiVersion }: Pick<TypeRef, "apiVersion">): string => splitApiVersion(apiVersion).group;
@@ -36,7 +36,13 @@ export class Kinds {
 
   constructor(readonly mappers: readonly Mapper[]) {
     this.#mappers = new Map(mappers.map((mapper) => [groupKind(mapper.definition), mapper]));
-    this.definitions = [...CORE_KINDS, ...[...this.#mappers.values()].map(({ definition }) => definition)];
+    this.definitions = [
+      ...CORE_KINDS,
+      ...[...this.#mappers.values()].flatMap(({ definition, otherKinds = [] }) => [
+        definition,
+        ...otherKinds,
+      ]),
+    ];
     this.#served = this.definitions
       .flatMap((definition) =>
         apiVersionsOf(definition).map((apiVersion) => ({ apiVersion, kind: definition.kind })),
@@ -50,6 +56,13 @@ export class Kinds {
 
   mapperOf(type: TypeRef): Mapper | undefined {
     return this.#mappers.get(groupKind(type));
+  }
+
+  /** A kind that belongs to a mapper's controller, and is no mapper itself. */
+  otherKindOf(type: TypeRef): OtherKind | undefined {
+    return this.mappers
+      .flatMap(({ otherKinds = [] }) => otherKinds)
+      .find((each) => groupKind(each) === groupKind(type));
   }
 
   isBinding(type: TypeRef): boolean {

@@ -24,7 +24,7 @@ export interface RenderOptions extends Pick<MappingOptions, "oamNamespace"> {
 
 /** Each list is sorted by namespace, kind and name. */
 export interface Rendered {
-  /** With their status. */
+  /** With their status. Other kinds of the mappers' controllers are among them, if they have one. */
   mappers: KubeObject[];
   /** The mappers' outputs. */
   secrets: KubeObject[];
@@ -34,6 +34,8 @@ export interface Rendered {
   workloads: KubeObject[];
   /** All that was given, with the mappers' results in place. */
   reader: Reader;
+  /** What the mappers have to remark. */
+  warnings?: string[];
 }
 
 /** The time of every new condition, so that the same input gives the same output. */
@@ -91,7 +93,12 @@ export async function render(given: readonly KubeObject[], options: RenderOption
     const mapper = kinds.mapperOf(object);
     return mapper ? [{ mapper, object }] : [];
   });
-  await resolveChains(links, reader, EPOCH);
+  await resolveChains(links, reader, kinds.mappers, EPOCH);
+  const others: KubeObject[] = [];
+  for (const object of objects) {
+    const status = await kinds.otherKindOf(object)?.previewStatus?.(object, reader, EPOCH);
+    if (status) others.push({ ...object, status });
+  }
 
   const bindings = objects.filter((object) => kinds.isBinding(object));
   const bound = await bindAll(bindings, reader, { oamNamespace, now: EPOCH });
@@ -103,10 +110,15 @@ export async function render(given: readonly KubeObject[], options: RenderOption
 
   const result = (list: KubeObject[]): KubeObject[] => sorted(list).map(withoutPlaceholders);
   return {
-    mappers: result(links.map(({ object }) => object)),
+    mappers: result([...links.map(({ object }) => object), ...others]),
     secrets: result(links.flatMap(({ preview }) => preview?.secret ?? [])),
     bindings: result(bound.bindings),
     workloads: result(workloads),
     reader,
+    warnings: links.flatMap(({ object, preview }) =>
+      (preview?.warnings ?? []).map(
+        (text) => `${object.kind} ${object.metadata.namespace}/${object.metadata.name}: ${text}`,
+      ),
+    ),
   };
 }

@@ -8,6 +8,7 @@ import { located, type Place } from "./diagnostics.js";
 import { Kinds } from "./kinds.js";
 import { load } from "./load.js";
 import { printList, type Format } from "./print.js";
+import { remarksOn } from "./remarks.js";
 import { render, type Rendered } from "./render.js";
 
 export interface RenderFlags {
@@ -91,7 +92,8 @@ async function run(
   const rendered = await render(given, { namespace, kinds, oamNamespace, onReplace });
   const { mappers, secrets, bindings, workloads } = rendered;
   if (mappers.length + bindings.length === 0) warn("the input holds no mapper and no binding");
-  say("warning: ", warnings);
+  for (const [object, place] of objects) for (const remark of remarksOn(object)) warn(located(place, remark));
+  say("warning: ", [...warnings, ...(rendered.warnings ?? [])]);
 
   const problems = notReady(rendered);
   if (bindingsDir) {

@@ -35,7 +35,7 @@ authorPolicy:
           expression: "oldObject == null || object.spec != oldObject.spec"
       variables:
         - name: "plurals"
-          expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods', 'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'ServiceBinding.service.binding': 'legacyservicebindings', 'BindingAnnotations.mapping.service.binding': 'bindingannotations'}"
+          expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods', 'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding': 'legacyservicebindings', 'BindingAnnotations.mapping.service.binding': 'bindingannotations'}"
         - name: "refs"
           expression: "dyn(('service' in dyn(object.spec) ? [dyn(object.spec)['service']] : []))"
         - name: "targets"

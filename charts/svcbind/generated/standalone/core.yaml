@@ -46,7 +46,7 @@ authorPolicy:
         - name: "workload"
           expression: "dyn(object.spec)[request.resource.group == 'servicebinding.io' ? 'workload' : 'application']"
         - name: "plurals"
-          expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods', 'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'ServiceBinding.service.binding': 'legacyservicebindings'}"
+          expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods', 'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding': 'legacyservicebindings'}"
         - name: "refs"
           expression: "dyn([{'apiVersion': string(variables.workload.apiVersion), 'kind': string(variables.workload.kind), 'name': string(variables.workload.?name.orValue('')), 'resource': string(object.metadata.?annotations[?'svcbind.service.binding/workload-resource'].orValue(''))}])"
         - name: "targets"

@@ -20,6 +20,8 @@ import { bindingKey } from "./target.js";
 export interface Service {
   secret: string;
   revision?: string;
+  /** When the revision last changed, if the service says. */
+  revisionTime?: string;
   /** The first link of the chain that is broken or paused, if the service is a mapper. */
   staleLink?: StaleLink;
 }
@@ -69,10 +71,12 @@ export async function resolveService(binding: KubeObject, reader: Reader): Promi
   }
   const published = fieldAt(service, "status", "revision");
   const revision = typeof published === "number" ? String(published) : textAt(published);
+  const revisionTime = textAt(service, "status", "revisionTime");
   const staleLink = staleLinkOf(service);
   return {
     secret,
     ...(revision && { revision: shortenName(revision, MAX_REVISION_LENGTH) }),
+    ...(revisionTime && { revisionTime }),
     // An operator's conditions may mean something else.
     ...(staleLink && (await isMapperKind(service, namespace, reader)) && { staleLink }),
   };

@@ -10,6 +10,7 @@ import {
 import * as z from "zod";
 import { BOUND_LABEL } from "../api/names.js";
 import { mappingSchema, PODSPECABLE, type Mapping } from "../mapping/mapping.js";
+import { asProblem } from "../problem.js";
 import { findContainers } from "./containers.js";
 import { valueAt, type Blank } from "./draft.js";
 
@@ -87,6 +88,7 @@ function annotationFor(topic: string, type: TypeRef): string {
   return `${PREFIX}/${shortenName(`${topic}.${groupKind(type).toLowerCase()}`, 63)}`;
 }
 
+export const RECORD_PREFIX = `${PREFIX}/record.`;
 export const recordAnnotation = (type: TypeRef): string => annotationFor("record", type);
 export const layoutAnnotation = (type: TypeRef): string => annotationFor("mapping", type);
 
@@ -152,6 +154,18 @@ export function effectiveLayout(workload: KubeObject, current: Mapping): Layout 
 export function recordIn(annotations: unknown, kind: TypeRef): BindingRecord | undefined {
   const annotation = recordAnnotation(kind);
   return decode(recordSchema, annotation, fieldAt(annotations, annotation), LATEST_VERSION);
+}
+
+/** Every readable record among a Pod's annotations: its own, and those that it inherits. */
+export function recordsIn(annotations: Record<string, string> = {}): BindingRecord[] {
+  return Object.entries(annotations).flatMap(([key, text]) => {
+    try {
+      return key.startsWith(RECORD_PREFIX) ? (decode(recordSchema, key, text, LATEST_VERSION) ?? []) : [];
+    } catch (error) {
+      asProblem(error);
+      return [];
+    }
+  });
 }
 
 export function recordAt(workload: KubeObject, { mapping, record: copy }: Layout): BindingRecord | undefined {

@@ -21,7 +21,7 @@ export interface ListOptions {
   signal?: AbortSignal | undefined;
 }
 
-export interface WatchOptions extends Omit<ListOptions, "metadataOnly" | "meter"> {
+export interface WatchOptions extends Omit<ListOptions, "meter"> {
   resourceVersion: string;
   /** How long the server keeps the watch open. */
   seconds: number;
@@ -50,6 +50,7 @@ const PAGE_SIZE = 250;
 // One object may be 1.5 MiB, so a full page could be more than a controller's whole memory.
 const MAX_PAGE_CHARACTERS = 4 * 2 ** 20;
 const METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const WATCH_OVERRUN_SECONDS = 5;
 
 /** The Kubernetes API as raw JSON. A failure is an ApiError or a ConnectionError. */
@@ -126,6 +127,7 @@ export class Client {
           labelSelector,
           fieldSelector,
         },
+        ...(options.metadataOnly && { accept: METADATA }),
         silenceMs: (seconds + WATCH_OVERRUN_SECONDS) * 1000,
         signal,
       });

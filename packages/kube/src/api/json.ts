@@ -4,7 +4,7 @@ import { NotReady } from "../errors.js";
 import { describeRef, type KubeObject } from "../objects.js";
 
 /** Kubernetes stores 10,000 levels, which overflows the stack of any code that copies or compares the object. */
-export const MAX_JSON_DEPTH = 200;
+export const MAX_JSON_DEPTH = 512;
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][\d.eE+-]*/g;
 const INTEGER = /^-?\d+$/;

@@ -20,8 +20,8 @@ const LINGER_MS = 60_000;
 const LOADING_PATIENCE_MS = 3000;
 
 const typeKey = ({ apiVersion, kind }: TypeRef): string => `${apiVersion} ${kind}`;
-const specKey = ({ namespaced, namespace = "", name = "", whole, view }: InformerSpec): string =>
-  `${namespaced} ${namespace} ${name} ${whole} ${view?.name ?? ""}`;
+const specKey = ({ namespaced, namespace = "", name = "", whole, view, subset }: InformerSpec): string =>
+  `${namespaced} ${namespace} ${name} ${whole} ${view?.name ?? ""} ${subset?.name ?? ""}`;
 
 /** The informers of one process. Each starts on first use and stops when unused. */
 export class Cache {

@@ -2,6 +2,7 @@ import type { Location } from "../api/client.js";
 import type { NotReady } from "../errors.js";
 import type { KubeObject, TypeRef } from "../objects.js";
 import type { Cache, Hold } from "./cache.js";
+import type { Subset } from "./informer.js";
 import type { Listener } from "./store.js";
 
 export interface CollectionSpec {
@@ -11,6 +12,7 @@ export interface CollectionSpec {
   namespace?: string;
   /** Only the object of this name, for a role that is limited to it. */
   name?: string;
+  subset?: Subset;
   /** Called for each object already known, then for each change. It must not throw. */
   onChange: Listener;
   /** Called when `isSynced` or `blocker` may have changed. */
@@ -26,11 +28,11 @@ export class Collection {
     cache: Cache,
     private readonly spec: CollectionSpec,
   ) {
-    const { type, namespaced, namespace, name, onChange } = spec;
+    const { type, namespaced, namespace, name, subset, onChange } = spec;
     const named = namespace === undefined ? cache.namespaces : [namespace];
     const scopes = namespaced && named.length > 0 ? named : [undefined];
     this.#holds = scopes.map((scope) =>
-      cache.hold({ type, namespaced, namespace: scope, name, whole: true }),
+      cache.hold({ type, namespaced, namespace: scope, name, subset, whole: true }),
     );
     for (const { informer } of this.#holds) {
       informer.store.listeners.add(onChange);

@@ -4,7 +4,7 @@ import { groupResource, type Resource } from "../api/resource.js";
 import { backoff, pause } from "../backoff.js";
 import { ApiError, ConnectionError, hasStatus, messageOf, NotReady } from "../errors.js";
 import type { Logger } from "../log.js";
-import type { KubeObject, TypeRef } from "../objects.js";
+import type { KubeObject, ObjectMeta, TypeRef } from "../objects.js";
 import type { View } from "../reader.js";
 import { isNewer, Store, type Entry } from "./store.js";
 
@@ -19,6 +19,16 @@ export interface InformerSpec {
   /** Hold every object whole, and not only those that somebody depends on. */
   whole: boolean;
   view?: View | undefined;
+  subset?: Subset | undefined;
+}
+
+/** The metadata of some objects of a kind that has many. The others are not remembered at all. */
+export interface Subset {
+  /** Subsets of one kind and name share a cache. */
+  name: string;
+  fieldSelector?: string;
+  /** What to hold of an object's metadata. Undefined if the object is not in the subset. */
+  pick(metadata: ObjectMeta): ObjectMeta | undefined;
 }
 
 export interface Api {
@@ -78,12 +88,21 @@ export class Informer {
     if ((this.spec.name ?? name) !== name) return;
     // If the watch is past this version and the store lacks the object, it has been deleted since.
     const known = this.store.entry(object.metadata)?.version;
-    if (known === resourceVersion || isNewer(resourceVersion, known ?? this.#version))
-      this.store.offer(object);
+    const isNews = known === resourceVersion || isNewer(resourceVersion, known ?? this.#version);
+    if (isNews && !this.spec.subset) this.store.offer(object);
   }
 
   get #fieldSelector(): string | undefined {
-    return this.spec.name && `metadata.name=${this.spec.name.replace(/[\\,=]/g, "\\$&")}`;
+    const { name, subset } = this.spec;
+    return name ? `metadata.name=${name.replace(/[\\,=]/g, "\\$&")}` : subset?.fieldSelector;
+  }
+
+  /** The object as this informer holds it. Undefined if it is outside the subset. */
+  #part(object: KubeObject): KubeObject | undefined {
+    const { type, subset } = this.spec;
+    if (!subset) return object;
+    const metadata = subset.pick(object.metadata);
+    return metadata && { apiVersion: type.apiVersion, kind: type.kind, metadata };
   }
 
   async #run(): Promise<void> {
@@ -129,14 +148,14 @@ export class Informer {
     const options = {
       namespace,
       fieldSelector: this.#fieldSelector,
-      metadataOnly: !whole,
+      metadataOnly: !whole || this.spec.subset !== undefined,
       signal: this.#stop.signal,
     };
     let version = "";
     try {
       for await (const page of this.api.client.pages(resource, options)) {
         version = page.resourceVersion;
-        for (const item of page.items) {
+        for (const item of page.items.flatMap((each) => this.#part(each) ?? [])) {
           const { namespace: scope = "", name } = item.metadata;
           listed.set(
             scope,
@@ -157,6 +176,7 @@ export class Informer {
     const options = {
       namespace: this.spec.namespace,
       fieldSelector: this.#fieldSelector,
+      metadataOnly: this.spec.subset !== undefined,
       resourceVersion: this.#version,
       seconds: anyTimeIn(UNPINGED_WATCH),
       secondsIfPinged: anyTimeIn(PINGED_WATCH),
@@ -172,8 +192,10 @@ export class Informer {
 
   #apply({ type, object }: WatchEvent): void {
     this.#version = object.metadata.resourceVersion ?? this.#version;
-    if (type === "ADDED" || type === "MODIFIED") this.store.offer(object);
-    else if (type === "DELETED") {
+    if (type === "BOOKMARK") return;
+    const part = type === "DELETED" ? undefined : this.#part(object);
+    if (part) this.store.offer(part);
+    else {
       // A response may already have brought the object's successor.
       const known = this.store.entry(object.metadata);
       if (known && !isNewer(known.version, this.#version)) this.store.remove(object.metadata);

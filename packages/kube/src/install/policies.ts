@@ -1,6 +1,6 @@
 import type { Resource } from "../api/resource.js";
 import { guessPlural } from "../names.js";
-import { groupKind, splitApiVersion, type KubeObject, type ObjectMeta } from "../objects.js";
+import { groupKind, splitApiVersion, type KubeObject, type ObjectMeta, type TypeRef } from "../objects.js";
 
 export interface Validation {
   expression: string;
@@ -16,6 +16,11 @@ export interface Policy {
   when: { name: string; expression: string };
   variables: Record<string, string>;
   validations: readonly Validation[];
+  /**
+   * The policy is evaluated once for each object of this kind, as `params`. The API server may take half a minute
+   * to learn of a new CRD, so such a policy admits what it cannot evaluate.
+   */
+  forEach?: TypeRef;
 }
 
 /** By `Kind.group`, the well-known plurals that `guessPlural` gets wrong. */
@@ -23,6 +28,7 @@ const IRREGULAR_PLURALS = {
   Endpoints: "endpoints",
   "PodMetrics.metrics.k8s.io": "pods",
   "MongoDBCommunity.mongodbcommunity.mongodb.com": "mongodbcommunity",
+  "Redis.redis.redis.opstreelabs.in": "redis",
   "ServiceBinding.service.binding": "legacyservicebindings",
 };
 
@@ -30,7 +36,8 @@ const IRREGULAR_PLURALS = {
 export function policyObjects(metadata: ObjectMeta, policy: Policy): KubeObject[] {
   const apiVersion = "admissionregistration.k8s.io/v1";
   const spec = {
-    failurePolicy: "Fail",
+    failurePolicy: policy.forEach ? "Ignore" : "Fail",
+    ...(policy.forEach && { paramKind: policy.forEach }),
     // These are the server's defaults. The field is atomic, so without them it differs on every apply.
     matchConstraints: {
       matchPolicy: "Equivalent",
@@ -48,7 +55,11 @@ export function policyObjects(metadata: ObjectMeta, policy: Policy): KubeObject[
       apiVersion,
       kind: "ValidatingAdmissionPolicyBinding",
       metadata,
-      spec: { policyName: metadata.name, validationActions: ["Deny"] },
+      spec: {
+        policyName: metadata.name,
+        validationActions: ["Deny"],
+        ...(policy.forEach && { paramRef: { selector: {}, parameterNotFoundAction: "Allow" } }),
+      },
     },
   ];
 }

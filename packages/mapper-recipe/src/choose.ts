@@ -1,0 +1,41 @@
+import { didYouMean } from "@svcbind/hints";
+import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { describeKind, findRecipes, recipeNamed, recipeNames, recipesServing } from "./library.js";
+import type { Recipe, ServiceKind } from "./library.js";
+
+const namesOf = (recipes: readonly Recipe[]): string => recipes.map(({ name }) => name).join(", ");
+
+/** The recipe that a Recipe names, or else the only one for its service's kind. */
+export function chooseRecipe(
+  name: string | undefined,
+  service: ServiceKind,
+  clusterRecipes: readonly KubeObject[],
+): Recipe {
+  const kind = describeKind(service);
+  const refusal = (reason: string, cause: string): NotReady => {
+    const fitting = recipesServing(service, clusterRecipes);
+    const fix =
+      fitting.length > 0
+        ? `set spec.recipe to one of: ${namesOf(fitting)}`
+        : `write a ClusterRecipe for ${kind}, or use a JSONPath mapper; the recipes for other kinds are: ${recipeNames(clusterRecipes).join(", ")}`;
+    return new NotReady(reason, { cause, fix });
+  };
+
+  if (name === undefined) {
+    const found = findRecipes(service, clusterRecipes);
+    if (found.length === 1) return found[0]!;
+    if (found.length === 0) throw refusal("RecipeNotFound", `there is no default recipe for ${kind}`);
+    throw refusal("RecipeAmbiguous", `there are ${found.length} recipes for ${kind}`);
+  }
+
+  const named = recipeNamed(name, clusterRecipes);
+  if (!named) {
+    throw refusal(
+      "RecipeNotFound",
+      `there is no recipe ${JSON.stringify(name)}${didYouMean(name, recipeNames(clusterRecipes))}`,
+    );
+  }
+  const served = describeKind(named.spec.service);
+  if (served === kind) return named;
+  throw refusal("RecipeNotFound", `the recipe ${JSON.stringify(name)} binds ${served}, not ${kind}`);
+}

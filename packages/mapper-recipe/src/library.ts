@@ -1,0 +1,91 @@
+import { parseSpec } from "@svcbind/kube";
+import { fieldAt, textAt, type KubeObject } from "@svcbind/mapper-sdk";
+import { builtInObjects, builtInTexts } from "./built-in.js";
+import { recipeSchema, type RecipeSpec } from "./cluster-recipe.js";
+
+export interface ServiceKind {
+  group: string;
+  kind: string;
+}
+
+export interface Recipe {
+  name: string;
+  isBuiltIn: boolean;
+  spec: RecipeSpec;
+}
+
+const recipes = new WeakMap<KubeObject, Recipe>();
+
+function asRecipe(object: KubeObject, isBuiltIn: boolean): Recipe {
+  const recipe = recipes.get(object) ?? {
+    name: object.metadata.name,
+    isBuiltIn,
+    spec: parseSpec(recipeSchema, object.spec),
+  };
+  recipes.set(object, recipe);
+  return recipe;
+}
+
+function serves(object: KubeObject, { group, kind }: ServiceKind): boolean {
+  const service = fieldAt(object, "spec", "service");
+  return (textAt(service, "group") ?? "") === group && textAt(service, "kind") === kind;
+}
+
+/** A ClusterRecipe takes the place of the built-in one of its name. */
+function gather(
+  clusterRecipes: readonly KubeObject[],
+  isWanted: (object: KubeObject) => boolean,
+  mayBeWanted: (name: string, text: string) => boolean,
+): Recipe[] {
+  const taken = new Set(clusterRecipes.map(({ metadata }) => metadata.name));
+  const builtIn = builtInObjects((name, text) => !taken.has(name) && mayBeWanted(name, text));
+  return [
+    ...clusterRecipes.filter(isWanted).map((object) => asRecipe(object, false)),
+    ...builtIn.filter(isWanted).map((object) => asRecipe(object, true)),
+  ].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function recipeNames(clusterRecipes: readonly KubeObject[] = []): string[] {
+  return [
+    ...new Set([...builtInTexts().keys(), ...clusterRecipes.map(({ metadata }) => metadata.name)]),
+  ].sort();
+}
+
+/** Every recipe, in the order of their names. */
+export function allRecipes(clusterRecipes: readonly KubeObject[] = []): Recipe[] {
+  return gather(
+    clusterRecipes,
+    () => true,
+    () => true,
+  );
+}
+
+export function recipeNamed(name: string, clusterRecipes: readonly KubeObject[] = []): Recipe | undefined {
+  const [recipe] = gather(
+    clusterRecipes,
+    ({ metadata }) => metadata.name === name,
+    (each) => each === name,
+  );
+  return recipe;
+}
+
+/** Every recipe that can bind this kind. */
+export function recipesServing(service: ServiceKind, clusterRecipes: readonly KubeObject[] = []): Recipe[] {
+  return gather(
+    clusterRecipes,
+    (object) => serves(object, service),
+    (_, text) => text.includes(`group: ${service.group}`),
+  );
+}
+
+/** The recipes among which a Recipe with no `spec.recipe` chooses. Those of the cluster displace built-in ones. */
+export function findRecipes(service: ServiceKind, clusterRecipes: readonly KubeObject[] = []): Recipe[] {
+  const candidates = recipesServing(service, clusterRecipes).filter(({ spec }) => !spec.onlyByName);
+  const own = candidates.filter(({ isBuiltIn }) => !isBuiltIn);
+  return own.length > 0 ? own : candidates;
+}
+
+/** `Cluster.postgresql.cnpg.io` */
+export function describeKind({ group, kind }: ServiceKind): string {
+  return group === "" ? kind : `${kind}.${group}`;
+}

@@ -1,0 +1,111 @@
+import { suggestion } from "@svcbind/hints";
+import { formatFieldPath } from "@svcbind/kube";
+import { isRecord, MAPPING_API_VERSION, NotReady } from "@svcbind/mapper-sdk";
+import type { Mapper, SecretMapper } from "@svcbind/mapper-sdk";
+import type { RecipeSpec, RecipeStep } from "./cluster-recipe.js";
+import { kindsNamedIn } from "./sources.js";
+
+export const ANNOTATIONS_KIND = "BindingAnnotations";
+
+// Imported on demand, so that a process holds only the mappers that its recipes use.
+const BUILT_IN_STEPS = new Map<string, () => Promise<{ default: SecretMapper }>>([
+  ["JSONPath", () => import("@svcbind/mapper-jsonpath")],
+  ["GoV1Template", () => import("@svcbind/mapper-go-template")],
+  ["HandlebarsTemplate", () => import("@svcbind/mapper-handlebars")],
+  ["TypeProvider", () => import("@svcbind/mapper-type-provider")],
+  [ANNOTATIONS_KIND, () => import("@svcbind/mapper-annotations")],
+  ["Keystore", () => import("@svcbind/mapper-keystore")],
+]);
+
+const ANY_SERVICE = { apiVersion: "v1", kind: "Secret", name: "service" };
+
+const invalid = (cause: string, fix?: string): NotReady => new NotReady("InvalidRecipe", { cause, fix });
+
+async function mapperFor({ kind, apiVersion }: RecipeStep, loaded: readonly Mapper[]): Promise<SecretMapper> {
+  const load = BUILT_IN_STEPS.get(kind);
+  if (load && (apiVersion ?? MAPPING_API_VERSION) === MAPPING_API_VERSION) return (await load()).default;
+
+  // Render loads all of svcbind's mappers and the controller does not, yet both must give the same answer.
+  const vendors = loaded.filter(({ definition }) => definition.apiVersion !== MAPPING_API_VERSION);
+  const [mapper, other] = vendors.filter(
+    ({ definition }) =>
+      definition.kind === kind && definition.apiVersion === (apiVersion ?? definition.apiVersion),
+  );
+  if (other) throw invalid(`several mappers have the kind ${kind}`, "set the step's apiVersion");
+  if (mapper?.role === "map") return mapper;
+  if (mapper) throw invalid(`a ${kind} cannot be a step`, "make it a resource of its own");
+  const kinds = [...BUILT_IN_STEPS.keys(), ...vendors.map(({ definition }) => definition.kind)];
+  throw invalid(
+    `no mapper that can be a step has the kind ${kind}${apiVersion ? ` in ${apiVersion}` : ""}${suggestion(kind, kinds)}`,
+    "load a vendor's mapper with --mapper",
+  );
+}
+
+/** The API server drops a null field of a mapper's spec, but cannot look into a step's. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
+}
+
+/** The path of the first field that parsing has dropped. */
+function unknownField(given: unknown, kept: unknown): PropertyKey[] | undefined {
+  if (typeof given !== "object" || typeof kept !== "object" || !given || !kept) return undefined;
+  for (const [name, field] of Object.entries(given)) {
+    const below = Object.hasOwn(kept, name) ? unknownField(field, Reflect.get(kept, name)) : [];
+    if (below) return [Array.isArray(given) ? Number(name) : name, ...below];
+  }
+  return undefined;
+}
+
+function checkSpec({ definition, isGenerator }: SecretMapper, spec: Record<string, unknown>): void {
+  if ("service" in spec) throw invalid("a step has no spec.service, since the Recipe gives it", "remove it");
+  const { data, error } = definition.spec.safeParse(isGenerator ? spec : { ...spec, service: ANY_SERVICE });
+  if (error) {
+    throw invalid(
+      error.issues.map(({ path, message }) => `${formatFieldPath(["spec", ...path])}: ${message}`).join("; "),
+    );
+  }
+  const unknown = unknownField(spec, data);
+  if (unknown)
+    throw invalid(`${formatFieldPath(["spec", ...unknown])}: unknown field`, "correct or remove it");
+}
+
+/** The admission policy learns what a ClusterRecipe reads from its steps' `sources`, and from `spec.reads`. */
+function checkReads(mapper: SecretMapper, spec: unknown, { reads = [] }: RecipeSpec): void {
+  const known = [...reads, { apiGroup: "", resource: "secrets" }];
+  if (mapper.definition.kind === ANNOTATIONS_KIND) known.push({ apiGroup: "", resource: "configmaps" });
+  const needed = [
+    ...mapper.alsoReads.filter(({ clusterScoped, skipAuthorCheck }) => !clusterScoped && !skipAuthorCheck),
+    ...kindsNamedIn(
+      spec,
+      mapper.references.filter((field) => field !== "sources"),
+    ),
+  ];
+  for (const { apiGroup, resource } of needed) {
+    if (known.some((read) => read.apiGroup === apiGroup && read.resource === resource)) continue;
+    throw invalid(
+      `the mapper reads ${resource}, and nothing checks that a Recipe's author may`,
+      `add ${JSON.stringify({ apiGroup, resource })} to the ClusterRecipe's spec.reads`,
+    );
+  }
+}
+
+export interface PreparedStep {
+  mapper: SecretMapper;
+  spec: Record<string, unknown>;
+}
+
+/** Finds a step's mapper, and holds its spec to the rules that the API server has for that mapper's own resources. */
+export async function prepareStep(
+  step: RecipeStep,
+  recipe: RecipeSpec,
+  loaded: readonly Mapper[],
+): Promise<PreparedStep> {
+  const mapper = await mapperFor(step, loaded);
+  const spec = withoutNulls(step.spec ?? {}) as Record<string, unknown>;
+  checkSpec(mapper, spec);
+  checkReads(mapper, spec, recipe);
+  return { mapper, spec };
+}

@@ -1,0 +1,64 @@
+import type { BuiltInComponent, KubeObject, Reader, Runtime } from "@svcbind/kube";
+import type { Declaration } from "@svcbind/kube/install";
+import { GRANT_HINT, mapperController } from "@svcbind/mapper-sdk";
+import { exportKind } from "./export-kind.js";
+import { exportStatus } from "./export-status.js";
+import { importMapper } from "./import.js";
+import { IMPORT, Importers, keyOf } from "./importers.js";
+
+// A thousand imports that arrive together cost their export a few writes, not a thousand.
+const GATHERING_MS = 250;
+
+async function reportOnExports(runtime: Runtime): Promise<void> {
+  const importers = new Importers();
+
+  async function reconcile(key: string, reader: Reader): Promise<void> {
+    const [namespace, name = ""] = key.split("/");
+    const bindingExport = exports.get({ namespace, name });
+    if (!bindingExport || bindingExport.metadata.deletionTimestamp) return;
+    const status = await exportStatus(bindingExport, importers.of(bindingExport), reader, new Date());
+    await runtime.writeStatus(exportKind, bindingExport, status);
+  }
+
+  const queue = runtime.loop({ name: "bindingexport", grantHint: GRANT_HINT, reconcile });
+  const onImport = (object: KubeObject | undefined, previous: KubeObject | undefined): void => {
+    for (const key of importers.update(object, previous)) if (isCounted) queue.addAfter(key, GATHERING_MS);
+  };
+  // No status is written from a count that is still growing.
+  let isCounted = false;
+  await runtime.watch({ type: IMPORT, namespaced: true, onChange: onImport }).synced();
+  isCounted = true;
+  const exports = runtime.watch({
+    type: { apiVersion: exportKind.apiVersion, kind: exportKind.kind },
+    namespaced: true,
+    onChange: (object, previous) => queue.add(keyOf((object ?? previous)!)),
+  });
+  await exports.synced();
+}
+
+async function declaration(): Promise<Declaration> {
+  const { authorPolicy, mapperDeclaration } = await import("@svcbind/mapper-sdk/install");
+  const standard = mapperDeclaration(importMapper);
+  // An export's author must be allowed what a mapper's author must: to read the service and its Secret.
+  const asMapper = { ...importMapper, definition: exportKind, isGenerator: false };
+  return {
+    ...standard,
+    description: "BindingExport and BindingImport bind a service in another namespace, by its owner's grant.",
+    installation: (placement) => ({
+      ...standard.installation(placement),
+      authorPolicy: authorPolicy(asMapper, placement),
+    }),
+  };
+}
+
+export const component: BuiltInComponent = {
+  kinds: [importMapper.definition, exportKind],
+  controller: () => {
+    const imports = mapperController(importMapper);
+    return {
+      ...imports,
+      start: async (runtime) => void (await Promise.all([imports.start(runtime), reportOnExports(runtime)])),
+    };
+  },
+  declaration,
+};

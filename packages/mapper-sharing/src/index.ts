@@ -1,0 +1,3 @@
+export { component } from "./component.js";
+export { exportKind } from "./export-kind.js";
+export { importMapper as default } from "./import.js";
