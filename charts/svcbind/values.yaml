@@ -94,6 +94,12 @@ metrics:
     # Needs the Prometheus Operator.
     enabled: false
     labels: {}
+  alerts:
+    # Add a PrometheusRule with alerts on broken chains. Needs the Prometheus Operator.
+    enabled: false
+    labels: {}
+    # Where your people read the folder docs/. Each alert links to its fix there.
+    docsUrl: docs
 
 # For every Pod. Any of these under core, webhook, sharedPod or a mapper replaces it there.
 defaults:

@@ -40,6 +40,7 @@ describe("the output Secret", () => {
       "svcbind.service.binding/mapper": "TypeProvider.mapping.service.binding/db",
       "svcbind.service.binding/inherited-from": "Secret/db",
       "svcbind.service.binding/revision": object.status.revision,
+      "svcbind.service.binding/revision-time": object.status.revisionTime,
     });
   });
 
@@ -240,7 +241,12 @@ describe("inputs", () => {
       const events = await ns.list({ apiVersion: "v1", kind: "Event" });
       expect(
         events.map((event) => `${event.involvedObject.name} ${event.type} ${event.reason}`).sort(),
-      ).toEqual(["db Normal Mapped", "db Warning ServiceNotFound"]);
+      ).toEqual([
+        "db Normal Mapped",
+        "db Normal Rotated",
+        "db Warning ServiceNotFound",
+        "next Normal Rotated",
+      ]);
     });
   });
 

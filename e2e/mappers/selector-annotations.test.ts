@@ -51,7 +51,10 @@ function expectChoice(ns: Namespace, selector: Manifest, matches: number, choice
     expect(status).toMatchObject({
       matches,
       observedGeneration: metadata.generation,
-      conditions: [{ type: "Ready", status: choice ? "True" : "False", reason }],
+      conditions: [
+        { type: "Ready", status: choice ? "True" : "False", reason },
+        { type: "UpToDate", status: choice ? "True" : "False" },
+      ],
     });
     expect([status.service?.name, status.binding?.name]).toEqual([choice, binding && `${binding}-secret`]);
   });

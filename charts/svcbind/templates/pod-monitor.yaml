@@ -13,4 +13,6 @@ spec:
   jobLabel: app.kubernetes.io/component
   podMetricsEndpoints:
     - port: metrics
+      # Otherwise the label namespace of a counted resource would be replaced by the Pod's.
+      honorLabels: true
 {{- end }}

@@ -138,7 +138,7 @@ export const INVALID_OBJECTS = {
   "a repeated entry": paths({ name: "a", value: "" }, { name: "a", value: "" }),
   "a null in a list": paths(null),
   "17 sources": sources(17),
-  "an unknown version": { ...bound, apiVersion: "servicebinding.io/v1alpha3" },
+  "an unknown version": { ...bound, apiVersion: "servicebinding.io/v1alpha1" },
   "an unknown kind": object(MAPPING, "Nothing", "a"),
   "application in the new kind": binding("a", db, app, { application: refTo(app) }),
 };

@@ -2,17 +2,22 @@
 import { basename } from "node:path";
 import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
+import { bindCommand } from "./bind/command.js";
 import { demoCommand } from "./demo/command.js";
 import { explainCommand } from "./explain/command.js";
 import { printable } from "@svcbind/hints";
+import { recipesCommand } from "./recipes.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
+import { statusCommand } from "./status.js";
 import { unbindCommand } from "./unbind.js";
 import { VERSION } from "./version.js";
 
 const EXAMPLES = `
 Examples:
   svcbind demo                                 see a chain work, with no cluster of your own
+  svcbind bind cluster/orders deploy/shop      bind an operator's database to a workload
+  svcbind status -A                            see the health of every binding
   svcbind render -f manifests/                 check files before you apply them
   svcbind explain servicebinding/db -n shop    find the broken link
   svcbind run all                              run the controllers against the current context`;
@@ -23,10 +28,13 @@ const program = new Command(isPlugin ? "kubectl svcbind" : "svcbind")
   .version(VERSION)
   .enablePositionalOptions()
   .addHelpText("after", EXAMPLES)
+  .addCommand(bindCommand(process.env))
   .addCommand(demoCommand(process.env))
   .addCommand(explainCommand(process.env))
+  .addCommand(recipesCommand(process.env))
   .addCommand(renderCommand())
   .addCommand(runCommand(process.env))
+  .addCommand(statusCommand(process.env))
   .addCommand(unbindCommand(process.env));
 
 // Exit code 1 is an answer, "not Ready", so a mistyped command line gives 2.
@@ -43,5 +51,5 @@ try {
 } catch (error) {
   if (!(error instanceof StartupError)) throw error;
   console.error(`svcbind: ${error.message.split("\n").map(printable).join("\n")}`);
-  process.exitCode = program.args[0] === "explain" ? 2 : 1;
+  process.exitCode = ["bind", "explain", "recipes", "status"].includes(program.args[0] ?? "") ? 2 : 1;
 }

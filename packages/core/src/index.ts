@@ -12,7 +12,13 @@ export type { Mapping } from "./mapping/mapping.js";
 export { findMapping, type MappingOptions } from "./mapping/sources.js";
 export { isProblem, type Problem } from "./problem.js";
 export { lastAppliedManifest, nullFields, type NullField } from "./projection/null-fields.js";
-export { readRecord, recordIn, type BindingRecord, type RecordEntry } from "./projection/record.js";
+export {
+  readRecord,
+  recordIn,
+  recordsIn,
+  type BindingRecord,
+  type RecordEntry,
+} from "./projection/record.js";
 export { replacedLists } from "./projection/replaced-lists.js";
 export { volumeNameOf } from "./projection/items.js";
 export { CORE_LIMITS } from "./limits.js";

@@ -3,57 +3,61 @@ import {
   BindingIndex,
   bindingKey,
   findWorkloads,
-  planWorkload,
-  targetOf,
+  isImmutable,
+  isProblem,
 } from "@svcbind/core";
-import { describeRef, fieldAt, textAt, type KubeObject } from "@svcbind/kube";
+import { planWorkload, resolveBinding, targetOf, type Problem, type ResolvedBinding } from "@svcbind/core";
+import { conditionOf, describeRef, fieldAt, formatSelector, textAt, type KubeObject } from "@svcbind/kube";
 import { asNamedRef, namedRef } from "@svcbind/mapper-sdk";
-import { didYouMean } from "@svcbind/hints";
+import { checkEntries, overridesOf, rotationWarning } from "./entry-checks.js";
 import type { Inspection } from "./inspection.js";
-import { findStalePods } from "./pods.js";
+import { warnOfNextApply } from "./next-apply.js";
+import { findStalePods, podOf, requiredBy, unmetRequirement } from "./pods.js";
 import { breaks, link, type Finding, type Link } from "./report.js";
 import { ServiceWalk } from "./services.js";
 
 const MAX_HEALTHY_WORKLOADS_SHOWN = 10;
 
-/** The core never reads the Secret, so it cannot know these. */
-function checkEntries(binding: KubeObject, self: Link, offered: string[]): void {
-  const overrides = ["type", "provider"].filter((field) => textAt(binding, "spec", field));
-  const all = [...new Set([...offered, ...overrides])].sort();
-  const added = overrides.filter((name) => !offered.includes(name));
-  self.entries = { all, added, overridden: overrides.filter((name) => offered.includes(name)), dropped: [] };
-
-  for (const variable of [fieldAt(binding, "spec", "env") ?? []].flat()) {
-    const key = textAt(variable, "key") ?? "";
-    if (all.includes(key)) continue;
-    const cause = `the variable ${textAt(variable, "name")} reads the entry "${key}", which the Secret lacks, so Pods cannot start`;
-    breaks(self, {
-      reason: "EnvKeyMissing",
-      cause,
-      fix: `correct spec.env, or map that entry${didYouMean(key, all)}`,
-    });
-  }
-  if (!all.includes("type")) {
-    const cause = "the binding has no type entry, so applications ignore it or fail to start";
-    breaks(self, { reason: "TypeMissing", cause, fix: "set spec.type, or put a TypeProvider in the chain" });
-  }
-}
-
-async function findDrift(
-  binding: KubeObject,
+/** Plans each workload again, for the problems in their parts and for a workload that the core has not reached. */
+async function replan(
+  resolved: ResolvedBinding,
   workloads: KubeObject[],
   inspection: Inspection,
-): Promise<Finding | undefined> {
+): Promise<{ problems: Problem[]; unbound: KubeObject | undefined }> {
+  const { binding, request, key } = resolved;
+  const problems = isProblem(request) ? [request] : [];
+  let unbound: KubeObject | undefined;
   for (const workload of workloads) {
     const options = { keep: () => true, mappingsMayBeForbidden: true };
     const { patch, outcomes } = await planWorkload(workload, [binding], inspection.reader, options);
-    if (patch.length === 0 || outcomes.get(bindingKey(binding))?.problem) continue;
-    return inspection.notRunning(
-      binding,
-      `${describeRef(namedRef(workload))} is not bound as this binding asks`,
-    );
+    const problem = outcomes.get(key)?.problem;
+    if (problem) problems.push(problem);
+    else if (patch.length > 0) unbound ??= workload;
   }
-  return undefined;
+  return { problems, unbound };
+}
+
+/** The status calls these Ready, since the core has done all that it can. */
+function unmetWish(binding: KubeObject): Finding | undefined {
+  const { kind, selector = {} } = targetOf(binding);
+  if (conditionOf(binding)?.reason === "NoMatchingWorkloads") {
+    const fix =
+      kind === "Pod"
+        ? "start its Pods, or correct the selector; if their owner has made none, see its events"
+        : "create one, or correct the selector, which matches the workload's own labels and not its Pods'";
+    return {
+      reason: "NoMatchingWorkloads",
+      cause: `no ${kind} matches ${formatSelector(selector) || "its selector"}`,
+      fix,
+    };
+  }
+  const restart = conditionOf(binding, "RestartOnChange");
+  if (restart?.status !== "False") return undefined;
+  return {
+    reason: restart.reason,
+    cause: restart.message,
+    fix: "mend that, or remove the annotation restart-on-change",
+  };
 }
 
 async function bindingLink(
@@ -63,14 +67,43 @@ async function bindingLink(
 ): Promise<Link> {
   const self = link(namedRef(binding), "binding");
   self.directory = textAt(binding, "spec", "name") ?? binding.metadata.name;
-  const finding = inspection.statusFinding(binding) ?? (await findDrift(binding, workloads, inspection));
+  const resolved = await resolveBinding(binding, inspection.reader);
+  const { problems, unbound } = await replan(resolved, workloads, inspection);
+  const diagnosis = problems.find(({ reason }) => reason === conditionOf(binding)?.reason)?.diagnosis;
+  const drift =
+    unbound &&
+    inspection.notRunning(binding, `${describeRef(namedRef(unbound))} is not bound as this binding asks`);
+  const finding = inspection.statusFinding(binding, diagnosis) ?? drift ?? unmetWish(binding);
   if (finding) breaks(self, finding);
+  const warning = rotationWarning(resolved);
+  if (warning) inspection.warn(binding, warning);
 
   const service = asNamedRef(fieldAt(binding, "spec", "service"));
   const offer = service && (await new ServiceWalk(inspection).visit(service, true));
   if (offer) self.links.push(offer.link);
   if (offer?.link.secret) self.secret = offer.link.secret;
-  if (offer?.entries) checkEntries(binding, self, offer.entries.names());
+  const offered = offer?.entries?.names();
+  if (!offered) return self;
+
+  const overrides = overridesOf(binding);
+  self.entries = {
+    all: [...new Set([...offered, ...overrides])].sort(),
+    added: overrides.filter((name) => !offered.includes(name)),
+    overridden: overrides.filter((name) => offered.includes(name)),
+    dropped: [],
+  };
+  for (const each of checkEntries(resolved, offered)) breaks(self, each);
+  return self;
+}
+
+/** With `onlyFor`, only the Pods that lack that binding count. */
+async function workloadLink(workload: KubeObject, inspection: Inspection, onlyFor?: string): Promise<Link> {
+  const self = link(namedRef(workload), "workload");
+  const ofPods = requiredBy(workload).length > 0 ? await bindingsOf(podOf(workload), inspection) : undefined;
+  const unmet = ofPods && unmetRequirement(workload, ofPods);
+  if (unmet) breaks(self, unmet);
+  if (!isImmutable(workload)) await warnOfNextApply(workload, inspection);
+  self.links = await findStalePods(workload, inspection, onlyFor);
   return self;
 }
 
@@ -80,40 +113,52 @@ export async function explainBinding(binding: KubeObject, inspection: Inspection
   const named = name === undefined ? undefined : link({ ...target, name }, "workload");
   const workloads = named
     ? [(await inspection.load(named)) ?? []].flat()
-    : ((await inspection.attempt("the workloads", () => findWorkloads(binding, inspection.reader))) ?? []);
+    : await selectedBy(binding, inspection);
 
   const self = await bindingLink(binding, workloads, inspection);
   if (named && workloads.length === 0) self.links.push(named);
   for (const [index, workload] of workloads.entries()) {
-    const links = await findStalePods(workload, inspection, bindingKey(binding));
-    if (links.length === 0 && index >= MAX_HEALTHY_WORKLOADS_SHOWN) continue;
-    self.links.push({ ...link(namedRef(workload), "workload"), links });
+    const each = await workloadLink(workload, inspection, bindingKey(binding));
+    if (each.links.length + each.findings.length > 0 || index < MAX_HEALTHY_WORKLOADS_SHOWN)
+      self.links.push(each);
   }
   return self;
 }
 
-/** The bindings that name or select a workload. Undefined if the caller may not list them. */
-export async function bindingsOf(
-  workload: KubeObject,
-  inspection: Inspection,
-): Promise<KubeObject[] | undefined> {
-  const index = new BindingIndex();
-  const notesBefore = inspection.unseen.size;
-  for (const kind of BINDING_KINDS) {
-    for (const binding of (await inspection.list("bindings", kind)) ?? []) index.set(binding);
-  }
-  const bindings = [...index.targeting(workload)];
-  return bindings.length === 0 && inspection.unseen.size > notesBefore ? undefined : bindings;
+async function selectedBy(binding: KubeObject, inspection: Inspection): Promise<KubeObject[]> {
+  return (await inspection.attempt("the workloads", () => findWorkloads(binding, inspection.reader))) ?? [];
 }
 
-/** A workload, with its bindings and its outdated Pods below it. */
+/** The bindings that name or select a workload. Undefined if the caller may not list them. */
+export async function bindingsOf(
+  workload: KubeObject | undefined,
+  inspection: Inspection,
+): Promise<KubeObject[] | undefined> {
+  if (!workload) return [];
+  const index = new BindingIndex();
+  let isComplete = true;
+  for (const kind of BINDING_KINDS) {
+    const bindings = await inspection.list("bindings", kind);
+    isComplete &&= bindings !== undefined;
+    for (const binding of bindings ?? []) index.set(binding);
+  }
+  const bindings = index.targeting(workload);
+  return bindings.length === 0 && !isComplete ? undefined : bindings;
+}
+
+/** A workload, with its bindings, those of its Pods, and its outdated Pods below it. Undefined if it has none. */
 export async function explainWorkload(
   workload: KubeObject,
   bindings: KubeObject[],
   inspection: Inspection,
-): Promise<Link> {
-  const self = link(namedRef(workload), "workload");
-  for (const binding of bindings) self.links.push(await bindingLink(binding, [workload], inspection));
-  self.links.push(...(await findStalePods(workload, inspection)));
+): Promise<Link | undefined> {
+  const ofPods = (await bindingsOf(podOf(workload), inspection)) ?? [];
+  if (bindings.length + ofPods.length === 0 && !unmetRequirement(workload, [])) return undefined;
+  const self = await workloadLink(workload, inspection);
+  const links: Link[] = [];
+  for (const binding of bindings) links.push(await bindingLink(binding, [workload], inspection));
+  for (const binding of ofPods)
+    links.push(await bindingLink(binding, await selectedBy(binding, inspection), inspection));
+  self.links.unshift(...links);
   return self;
 }

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import { printable } from "@svcbind/hints";
-import type { Link, Report } from "./report.js";
+import { PODS_UNSEEN } from "./pods.js";
+import { upstreamFirst, type Link, type Report } from "./report.js";
 
 const MARKS = {
   Ready: () => styleText("green", "✓"),
@@ -8,7 +9,8 @@ const MARKS = {
   Unknown: () => styleText("yellow", "?"),
 };
 
-const nameOf = ({ kind, name }: Pick<Link, "kind" | "name">): string => printable(`${kind}/${name}`);
+const nameOf = ({ kind, name, namespace }: Pick<Link, "kind" | "name" | "namespace">): string =>
+  printable(`${kind}/${name}${namespace ? ` in ${namespace}` : ""}`);
 
 function entriesOf({ entries, directory }: Link): string {
   const parts = directory ? [`mounts ${directory}/`] : [];
@@ -37,8 +39,8 @@ function* rows(link: Link, branch = "", indent = ""): Generator<{ branch: string
   }
 }
 
-function tree({ root }: Report): string[] {
-  const all = [...rows(root)];
+function tree(...roots: Link[]): string[] {
+  const all = roots.flatMap((root) => [...rows(root)]);
   const widthOf = ({ branch, link }: (typeof all)[number]): number => branch.length + nameOf(link).length;
   const nameWidth = Math.max(...all.map(widthOf));
   const stateWidth = Math.max(...all.map(({ link }) => stateOf(link).length));
@@ -53,8 +55,23 @@ function tree({ root }: Report): string[] {
   });
 }
 
-function verdict({ firstBroken, ready, root }: Report): string[] {
-  if (!firstBroken) return [ready ? "All is Ready." : `It is not known whether ${nameOf(root)} is Ready.`];
+function usersOf({ users, root, unseen }: Report): string[] {
+  if (!users) return [];
+  if (users.length > 0) return [styleText("bold", "Used by:"), ...tree(...users)];
+  return [`No mapper or binding ${unseen.length > 0 ? "that you may see " : ""}uses ${nameOf(root)}.`];
+}
+
+function conclusion({ firstBroken, ready, root, unseen, users = [] }: Report): string[] {
+  if (!firstBroken && !ready) return [`It is not known whether ${nameOf(root)} is Ready.`];
+  if (!firstBroken) {
+    const isUserBroken = users.flatMap(upstreamFirst).some(({ state }) => state === "Broken");
+    if (isUserBroken) return [`${nameOf(root)} is Ready, and some of its users are not.`];
+    return [
+      unseen.some((note) => note.startsWith(`${PODS_UNSEEN}:`))
+        ? "The chain is Ready, and whether the Pods have it is not known."
+        : "All is Ready.",
+    ];
+  }
   return [
     styleText("bold", `First broken link: ${nameOf(firstBroken)} (${printable(firstBroken.reason)})`),
     `  Cause: ${printable(firstBroken.cause)}`,
@@ -67,11 +84,13 @@ export function formatTree(report: Report): string {
     ...report.warnings.map((warning) => `Warning: ${printable(warning)}`),
     ...report.unseen.map((unseen) => `Could not see ${printable(unseen)}`),
   ];
-  const paragraphs = [tree(report), verdict(report), notes].filter((lines) => lines.length > 0);
+  const paragraphs = [tree(report.root), usersOf(report), conclusion(report), notes].filter(
+    (lines) => lines.length > 0,
+  );
   return paragraphs.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-export function formatJson(report: Report, indent: number): string {
+export function formatJson(report: object, indent: number): string {
   // JSON leaves C1 and bidirectional controls as they are. Their escapes mean the same to a parser.
   return JSON.stringify(report, undefined, indent).split("\n").map(printable).join("\n");
 }

@@ -1,47 +1,62 @@
-import { BINDING_KINDS } from "@svcbind/core";
+import { annotationMistakes, BINDING_KINDS } from "@svcbind/core";
 import { conditionOf, describeRef, groupKind, isObserved, NotReady } from "@svcbind/kube";
-import type { KubeObject, LabelSelector, Reader, TypeRef } from "@svcbind/kube";
+import type { Diagnosis, KubeObject, LabelSelector, ObjectRef, Reader, TypeRef } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import { didYouMean } from "@svcbind/hints";
-import { breaks, type Finding, type Link } from "./report.js";
+import { findingOf } from "./findings.js";
+import { breaks, link, type Finding, type Link } from "./report.js";
 
 /** The reason of findings that a running controller clears within moments. */
 export const NOT_RUNNING = "ControllerNotRunning";
-
-/** For messages that end in something other than a fix. */
-const FIXES: Record<string, string> = {
-  EntryNotFound: "use one of those entries, or add this one upstream",
-  InvalidSpec: "correct the spec",
-};
 
 export function isBindingKind(type: TypeRef): boolean {
   return BINDING_KINDS.some((kind) => groupKind(kind) === groupKind(type));
 }
 
-/** A status message is the cause, a semicolon, and the fix. */
-export function findingOf({ reason, message }: { reason: string; message: string }): Finding {
-  const split = message.lastIndexOf("; ");
-  if (Object.hasOwn(FIXES, reason) || split < 0) {
-    const fix = Object.hasOwn(FIXES, reason) ? FIXES[reason] : undefined;
-    return { reason, cause: message, fix: fix ?? "correct the spec, or what it reads" };
+export async function listIfServed(
+  reader: Reader,
+  type: TypeRef,
+  namespace: string | undefined,
+  selector: LabelSelector = {},
+): Promise<KubeObject[]> {
+  try {
+    return await reader.list({ apiVersion: type.apiVersion, kind: type.kind }, namespace, selector);
+  } catch (error) {
+    if (error instanceof NotReady && error.reason === "KindNotFound") return [];
+    throw error;
   }
-  return { reason, cause: message.slice(0, split), fix: message.slice(split + 2) };
 }
 
 /** What one look at a namespace needs: reads that note what was refused, and the checks that all links share. */
 export class Inspection {
   readonly unseen = new Set<string>();
+  readonly warnings = new Set<string>();
   /** The controllers that the chain depends on. */
   readonly controllers = new Set<string>();
 
   constructor(
     readonly reader: Reader,
     readonly namespace: string,
-    private readonly mappers: readonly Mapper[],
+    readonly mappers: readonly Mapper[],
   ) {}
 
   mapperFor(type: TypeRef): Mapper | undefined {
     return this.mappers.find(({ definition }) => groupKind(definition) === groupKind(type));
+  }
+
+  /** The mapper to whose controller a kind belongs, as its own or as a further one. */
+  ownerOf(type: TypeRef): Mapper | undefined {
+    return this.mappers.find(({ definition, otherKinds = [] }) =>
+      [definition, ...otherKinds].some((each) => groupKind(each) === groupKind(type)),
+    );
+  }
+
+  linkTo(ref: ObjectRef, role: Link["role"]): Link {
+    return link(ref, role, ref.namespace === this.namespace ? undefined : ref.namespace);
+  }
+
+  warn({ kind, metadata }: KubeObject, text: string): void {
+    this.warnings.add(`${kind}/${metadata.name}: ${text}`);
   }
 
   /** Undefined if it could not be read, which is noted together with what is therefore `unchecked`. */
@@ -55,16 +70,23 @@ export class Inspection {
     }
   }
 
-  list(unchecked: string, type: TypeRef, selector: LabelSelector = {}): Promise<KubeObject[] | undefined> {
-    return this.attempt(unchecked, () => this.reader.list(type, this.namespace, selector));
+  /** A kind that is not installed has no objects. Undefined if the caller may not list it. */
+  list(
+    unchecked: string,
+    type: TypeRef,
+    selector: LabelSelector = {},
+    namespace = this.namespace,
+  ): Promise<KubeObject[] | undefined> {
+    return this.attempt(unchecked, () => listIfServed(this.reader, type, namespace, selector));
   }
 
   /** The link's object. If there is none, the link says why. */
   async load(link: Link): Promise<KubeObject | undefined> {
-    const { apiVersion, kind, name } = link;
+    const { apiVersion, kind, name, namespace = this.namespace } = link;
     try {
-      const object = await this.reader.get({ apiVersion, kind, name, namespace: this.namespace });
+      const object = await this.reader.get({ apiVersion, kind, name, namespace });
       if (!object) breaks(link, await this.#absence(link));
+      else for (const mistake of annotationMistakes(object)) this.warn(object, mistake);
       return object;
     } catch (error) {
       if (!(error instanceof NotReady)) throw error;
@@ -79,7 +101,7 @@ export class Inspection {
   }
 
   /** What the status of a mapper or binding says is wrong, or that nobody has written it. */
-  statusFinding(object: KubeObject): Finding | undefined {
+  statusFinding(object: KubeObject, diagnosis?: Diagnosis): Finding | undefined {
     const controller = this.#controllerOf(object);
     if (controller) this.controllers.add(controller);
     const ready = conditionOf(object);
@@ -89,7 +111,7 @@ export class Inspection {
     }
     if (!ready) return this.notRunning(object, "no controller has written its status");
     if (!isObserved(object)) return this.notRunning(object, "its status is for an earlier spec");
-    return ready.status === "True" ? undefined : findingOf(ready);
+    return ready.status === "True" ? undefined : findingOf({ ...ready, diagnosis });
   }
 
   notRunning(type: TypeRef, cause: string): Finding {
@@ -105,7 +127,7 @@ export class Inspection {
   }
 
   #controllerOf(type: TypeRef): string | undefined {
-    return isBindingKind(type) ? "core" : this.mapperFor(type)?.name;
+    return isBindingKind(type) ? "core" : this.ownerOf(type)?.name;
   }
 
   #chartValue(controller: string): string {
@@ -114,9 +136,10 @@ export class Inspection {
 
   #missingKind(type: TypeRef, error: NotReady): Finding {
     const controller = this.#controllerOf(type);
-    const definition = [...BINDING_KINDS, ...this.mappers.map((mapper) => mapper.definition)].find(
-      ({ apiVersion, kind }) => apiVersion === type.apiVersion && kind === type.kind,
-    );
+    const definition = [
+      ...BINDING_KINDS,
+      ...this.mappers.flatMap((mapper) => [mapper.definition, ...(mapper.otherKinds ?? [])]),
+    ].find(({ apiVersion, kind }) => apiVersion === type.apiVersion && kind === type.kind);
     if (!controller || !definition) return findingOf(error);
     const fix = `install it with its controller: the chart's ${this.#chartValue(controller)}, or kubectl apply -f crds/${controller}`;
     return { reason: "KindNotFound", cause: `the CRD of ${type.kind} is not installed`, fix };
@@ -124,12 +147,13 @@ export class Inspection {
 
   async #absence(link: Link): Promise<Finding> {
     // The suggestion is a courtesy, so a refusal to list is not worth a note.
-    const siblings = await this.reader.list(link, this.namespace, {}).catch(() => []);
+    const { namespace = this.namespace } = link;
+    const siblings = await this.reader.list(link, namespace, {}).catch(() => []);
     const suggestion = didYouMean(
       link.name,
       siblings.map(({ metadata }) => metadata.name),
     );
-    const cause = `${describeRef(link)} does not exist in namespace "${this.namespace}"`;
+    const cause = `${describeRef(link)} does not exist in namespace "${namespace}"`;
     return { reason: "NotFound", cause, fix: `create it, or correct the name${suggestion}` };
   }
 }

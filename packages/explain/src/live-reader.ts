@@ -26,10 +26,10 @@ export class LiveReader implements Reader {
       this.discovery.resolve(type),
     );
     if (namespace === undefined || resource.namespaced) return resource;
-    throw new NotReady(
-      "WrongScope",
-      `the kind ${type.kind} is cluster-scoped; name an object in this namespace`,
-    );
+    throw new NotReady("WrongScope", {
+      cause: `the kind ${type.kind} is cluster-scoped`,
+      fix: "name an object in this namespace",
+    });
   }
 
   async get(ref: ObjectRef): Promise<KubeObject | undefined> {

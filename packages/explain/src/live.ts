@@ -6,6 +6,7 @@ import { inspect } from "./inspect.js";
 import { NOT_RUNNING } from "./inspection.js";
 import { LiveReader } from "./live-reader.js";
 import { upstreamFirst, type Report } from "./report.js";
+import { installedMapperKinds } from "./users.js";
 
 export interface LiveOptions {
   client: Client;
@@ -21,8 +22,16 @@ const REFRESH_MS = 30_000;
 
 async function lookPatiently(subject: NamedRef, options: LiveOptions, follower?: Follower): Promise<Report> {
   const { client, namespace, mappers } = options;
-  const look = (): Promise<Report> =>
-    inspect(subject, namespace, new LiveReader(client, new Discovery(client), follower), mappers);
+  const look = (): Promise<Report> => {
+    const discovery = new Discovery(client);
+    const reader = new LiveReader(client, discovery, follower);
+    return inspect(subject, {
+      namespace,
+      reader,
+      mappers,
+      mapperKinds: () => installedMapperKinds(discovery),
+    });
+  };
   let report = await look();
   for (const delay of PATIENCE_MS) {
     const findings = upstreamFirst(report.root).flatMap((link) => link.findings);

@@ -10,6 +10,8 @@ export interface Link {
   apiVersion: string;
   kind: string;
   name: string;
+  /** Only for an object outside the report's namespace. */
+  namespace?: string;
   role: "workload" | "binding" | "mapper" | "service" | "pod";
   /** `Unknown` means that the caller may not see it. */
   state: "Ready" | "Broken" | "Unknown";
@@ -27,19 +29,27 @@ export interface Report {
   namespace: string;
   ready: boolean;
   /** The broken link that is furthest upstream, and so the one to mend first. */
-  firstBroken?: Finding & Pick<Link, "apiVersion" | "kind" | "name">;
+  firstBroken?: Finding & Pick<Link, "apiVersion" | "kind" | "name" | "namespace">;
   /** What the caller could not see, and so was not checked. */
   unseen: string[];
   /** What is not broken yet. */
   warnings: string[];
   root: Link;
+  /** For a service, a Secret or a mapper: what reads it, each with its own users below it. */
+  users?: Link[];
 }
 
-export function link(ref: Pick<Link, "apiVersion" | "kind" | "name">, role: Link["role"]): Link {
+/** `namespace` is for an object outside the report's own. */
+export function link(
+  ref: Pick<Link, "apiVersion" | "kind" | "name">,
+  role: Link["role"],
+  namespace?: string,
+): Link {
   return {
     apiVersion: ref.apiVersion,
     kind: ref.kind,
     name: ref.name,
+    ...(namespace && { namespace }),
     role,
     state: "Ready",
     findings: [],
@@ -63,5 +73,13 @@ export function firstBroken(root: Link): Report["firstBroken"] {
   // Pods hang below their workload, but come last in the flow of a credential.
   const first = broken.find(({ role }) => role !== "pod") ?? broken[0];
   const finding = first?.findings[0];
-  return finding && { apiVersion: first.apiVersion, kind: first.kind, name: first.name, ...finding };
+  return (
+    finding && {
+      apiVersion: first.apiVersion,
+      kind: first.kind,
+      name: first.name,
+      ...(first.namespace && { namespace: first.namespace }),
+      ...finding,
+    }
+  );
 }

@@ -1,23 +1,32 @@
-import { isDeepStrictEqual } from "node:util";
-import { conditionOf, fieldAt, isSecret, NotReady, SECRET, type KubeObject } from "@svcbind/kube";
 import {
-  asNamedRef,
+  conditionOf,
+  isSecret,
+  NotReady,
+  PAUSED_ANNOTATION,
+  SECRET,
+  type KubeObject,
+  type ObjectRef,
+} from "@svcbind/kube";
+import {
   bindingNameOf,
   identityOf,
   isMapperKind,
   ownEntries,
-  previewMapper,
+  serviceOf,
   upstreamRefs,
   writerOf,
+  type Entries,
 } from "@svcbind/mapper-sdk";
-import type { Entries, NamedRef } from "@svcbind/mapper-sdk";
+import { mapperFinding } from "./drift.js";
 import type { Inspection } from "./inspection.js";
-import { breaks, link, type Finding, type Link } from "./report.js";
+import { breaks, type Link } from "./report.js";
 
 /** A link, and the entries that it offers if they could be read. Values stay here, and never reach the link. */
 export interface Offer {
   link: Link;
   entries?: Entries | undefined;
+  /** For a link with no Secret of its own, what it was given. */
+  passesOn?: Given;
 }
 
 /** `given` is "none" where the service is known to have no binding, and undefined where it could not be read. */
@@ -35,31 +44,6 @@ function compareEntries(own: Entries, given: Given): NonNullable<Link["entries"]
   };
 }
 
-/** A status can be current and wrong all the same, if the inputs changed after the controller stopped. */
-async function findDrift(object: KubeObject, inspection: Inspection): Promise<Finding | undefined> {
-  const mapper = inspection.mapperFor(object);
-  if (!mapper) return undefined;
-  const { reader, namespace } = inspection;
-  const { status, secret } = await previewMapper(mapper, object, reader, new Date());
-  const due = conditionOf({ ...object, status });
-  const actual = conditionOf(object);
-  // The caller's rights are not the controller's, and some failures arise only in writing.
-  const unknowable = ["Forbidden", "ApiUnavailable", "OutputRejected", "OutputContested"];
-  if (!due || [due, actual].some((ready) => unknowable.includes(ready?.reason ?? ""))) return undefined;
-
-  if (due.reason !== actual?.reason) {
-    return inspection.notRunning(
-      object,
-      `its status says ${actual?.reason}, but its inputs now give ${due.reason}`,
-    );
-  }
-  const written = secret && (await reader.get({ ...SECRET, namespace, name: secret.metadata.name }));
-  const isCurrent =
-    isDeepStrictEqual(written?.data ?? {}, secret?.data ?? {}) &&
-    bindingNameOf(object) === bindingNameOf({ ...object, status });
-  return isCurrent ? undefined : inspection.notRunning(object, "its output has not followed its inputs");
-}
-
 /** Follows one chain upstream. A link that was reached before is not drawn again, so cycles end. */
 export class ServiceWalk {
   readonly #seen = new Set<string>();
@@ -67,48 +51,53 @@ export class ServiceWalk {
   constructor(private readonly inspection: Inspection) {}
 
   /** `needsSecret` says whether the consumer fails when the service's binding Secret is absent. */
-  async visit(ref: NamedRef, needsSecret: boolean): Promise<Offer | undefined> {
-    if (this.#seen.has(identityOf(ref))) return undefined;
-    this.#seen.add(identityOf(ref));
-
+  async visit(given: ObjectRef, needsSecret: boolean): Promise<Offer | undefined> {
     const { inspection } = this;
-    const isMapper = await isMapperKind(ref, inspection.namespace, inspection.reader).catch(
-      (error: unknown) => (error instanceof NotReady ? false : Promise.reject(error)),
+    const ref = { ...given, namespace: given.namespace ?? inspection.namespace };
+    const key = `${ref.namespace}/${identityOf(ref)}`;
+    if (this.#seen.has(key)) return undefined;
+    this.#seen.add(key);
+
+    const isMapper = await isMapperKind(ref, ref.namespace, inspection.reader).catch((error: unknown) =>
+      error instanceof NotReady ? false : Promise.reject(error),
     );
-    const self = link(ref, isMapper ? "mapper" : "service");
+    // A controller's further kind, such as a grant, stands in the chain as a mapper does, and has no entries of its own.
+    const isOtherKind = !isMapper && inspection.ownerOf(ref) !== undefined;
+    const self = inspection.linkTo(ref, isMapper || isOtherKind ? "mapper" : "service");
     const object = await inspection.load(self);
     if (!object) return { link: self };
 
-    let given: Given;
-    if (isMapper) {
-      const reported = inspection.statusFinding(object);
-      const isUnwritten = reported && reported.reason !== conditionOf(object)?.reason;
-      const finding = isUnwritten ? reported : ((await findDrift(object, inspection)) ?? reported);
+    let inputs: Given;
+    if (isMapper || isOtherKind) {
+      const finding = await mapperFinding(object, inspection);
       if (finding) breaks(self, finding);
-      given = await this.#visitInputs(object, self);
+      if (object.metadata.annotations?.[PAUSED_ANNOTATION] === "true")
+        inspection.warn(object, "it is paused, so the credentials may be stale");
+      inputs = await this.#visitInputs(object, self);
     } else {
       const writer = writerOf(object);
-      if (writer) await this.#attach(self, writer, false);
+      if (writer) await this.#attach(self, { ...writer, namespace: ref.namespace }, false);
     }
 
     const entries = await this.#entriesOf(object, self, needsSecret || isMapper);
     // The last good output of a broken mapper was made from other entries than today's.
-    if (entries) self.entries = compareEntries(entries, self.state === "Ready" ? given : undefined);
-    return { link: self, entries };
+    if (entries) self.entries = compareEntries(entries, self.state === "Ready" ? inputs : undefined);
+    return { link: self, entries, passesOn: isOtherKind ? inputs : undefined };
   }
 
   async #visitInputs(mapper: KubeObject, self: Link): Promise<Given> {
-    const service =
-      asNamedRef(fieldAt(mapper, "spec", "service")) ?? asNamedRef(fieldAt(mapper, "status", "service"));
+    const { namespace } = mapper.metadata;
+    const service = serviceOf(mapper, this.inspection.mapperFor(mapper));
     const given =
       service && (await this.#attach(self, service, conditionOf(mapper)?.reason === "SecretNotFound"));
-    for (const other of upstreamRefs(mapper)) await this.#attach(self, other, false);
+    for (const other of upstreamRefs(mapper)) await this.#attach(self, { namespace, ...other }, false);
     return given;
   }
 
-  async #attach(parent: Link, ref: NamedRef, needsSecret: boolean): Promise<Given> {
+  async #attach(parent: Link, ref: ObjectRef, needsSecret: boolean): Promise<Given> {
     const offer = await this.visit(ref, needsSecret);
     if (offer) parent.links.push(offer.link);
+    if (offer?.link.role === "mapper" && !offer.link.secret) return offer.passesOn;
     return offer?.link.state === "Ready" && !offer.link.secret ? "none" : offer?.entries;
   }
 
@@ -120,7 +109,7 @@ export class ServiceWalk {
 
     const { inspection } = this;
     const found = await inspection.attempt("entries, and whether their Secrets exist", async () => ({
-      secret: await inspection.reader.get({ ...SECRET, namespace: inspection.namespace, name }),
+      secret: await inspection.reader.get({ ...SECRET, namespace: service.metadata.namespace, name }),
     }));
     if (found && !found.secret && needsSecret && self.state === "Ready") {
       const cause = `its status.binding names Secret "${name}", which does not exist`;

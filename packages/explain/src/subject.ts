@@ -79,7 +79,10 @@ async function chooseAmong(
 export async function resolveSubject(typed: TypedSubject, options: LiveOptions): Promise<NamedRef> {
   const { kind, name } = typed;
   const { resources } = await new Discovery(options.client).all();
-  const ours = [...BINDING_KINDS, ...options.mappers.map(({ definition }) => definition)];
+  const ours = [
+    ...BINDING_KINDS,
+    ...options.mappers.flatMap(({ definition, otherKinds = [] }) => [definition, ...otherKinds]),
+  ];
   const isMeant = (each: Spellable): boolean => spellings(each).includes(kind.toLowerCase());
 
   const served = resources.filter(isMeant).sort((a, b) => rank(a) - rank(b));

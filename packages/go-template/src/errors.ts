@@ -5,7 +5,15 @@ export interface Position {
 }
 
 /** A failure that does not know its place in the template yet. Its message must hold no data. */
-export class Fault extends Error {}
+export class Fault extends Error {
+  constructor(
+    problem: string,
+    /** What to do about it. The message ends with it, after a semicolon. */
+    readonly advice?: string,
+  ) {
+    super(advice ? `${problem}; ${advice}` : problem);
+  }
+}
 
 /** A fault of passing one of the limits. */
 export class LimitFault extends Fault {}
@@ -16,9 +24,12 @@ export class TemplateError extends Error {
   readonly line: number;
   readonly column: number;
   readonly limitExceeded: boolean;
+  /** What to do about it, if that is known. The message ends with it, after a semicolon. */
+  readonly advice?: string | undefined;
 
   constructor(fault: Fault, { line, column }: Position) {
     super(`line ${line}, column ${column}: ${fault.message}`);
+    this.advice = fault.advice;
     this.line = line;
     this.column = column;
     this.limitExceeded = fault instanceof LimitFault;

@@ -164,7 +164,10 @@ export function finite(value: number): number {
 /** Go prints nil as `<nil>` or `<no value>`. That would end up as someone's password. */
 export function printable(value: Value): NonNullable<Value> {
   if (value !== null) return value;
-  throw new Fault("cannot print nil, which is what a null or an absent value gives; use default or required");
+  throw new Fault(
+    "cannot print nil, which is what a null or an absent value gives",
+    "use default or required",
+  );
 }
 
 export function isTrue(value: Value): boolean {

@@ -75,6 +75,14 @@ function valuesSchema({ standalone, mappers }: Controllers): z.ZodType {
         enabled: flag(false, "Needs the Prometheus Operator."),
         labels: textMap.default({}),
       }),
+      alerts: z.strictObject({
+        enabled: flag(
+          false,
+          "Add a PrometheusRule with alerts on broken chains. Needs the Prometheus Operator.",
+        ),
+        labels: textMap.default({}),
+        docsUrl: text("docs", "Where your people read the folder docs/. Each alert links to its fix there."),
+      }),
     }),
     defaults: z
       .strictObject(podDefaults)

@@ -47,8 +47,8 @@ function blame(label: string, error: unknown, absenceFix = ABSENCE_FIX): unknown
     return new NotReady(reason, `${label}: in its path, ${error.message}`);
   }
   if (!(error instanceof NotReady)) return error;
-  const fix = ABSENCES.has(error.reason) ? `; ${absenceFix}` : "";
-  return new NotReady(error.reason, `${label}: ${error.message}${fix}`);
+  const fix = ABSENCES.has(error.reason) ? absenceFix : undefined;
+  return new NotReady(error.reason, { cause: `${label}: ${error.message}`, fix });
 }
 
 /** Compiles all that is in force, so that a mistake shows at once, even while an input is absent. */

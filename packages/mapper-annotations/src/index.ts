@@ -26,7 +26,7 @@ export default defineMapper({
     if (layers.flat().length === 0 && entries.names().length === 0) {
       const problem = `no service.binding annotation or descriptor was found for ${describeRef(spec.service)} or its CRD`;
       const fix = "add some in spec.annotations, or give svcbind render the CRD too";
-      throw new NotReady("AnnotationsNotFound", `${problem}; ${fix}`);
+      throw new NotReady("AnnotationsNotFound", { cause: problem, fix });
     }
     return generate(layers, service, read);
   },

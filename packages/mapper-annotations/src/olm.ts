@@ -72,7 +72,10 @@ export async function olmDeclarations(
   // Whether it has descriptors cannot be known, and going on might drop entries that applications use.
   if (Object.keys(annotations).some((key) => key.startsWith(INSTALLED_BY_OLM))) {
     const problem = `OLM installed ${name}, but no ClusterServiceVersion in this namespace owns it`;
-    throw new NotReady("DescriptorsNotFound", `${problem}; wait for OLM to copy one here, or ${OPT_OUT}`);
+    throw new NotReady("DescriptorsNotFound", {
+      cause: problem,
+      fix: `wait for OLM to copy one here, or ${OPT_OUT}`,
+    });
   }
   return [];
 }

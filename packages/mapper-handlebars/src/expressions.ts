@@ -86,7 +86,7 @@ export class Expressions {
       } else if (holder instanceof Dict && holder.origin && holder.origin !== "entries") {
         throw missingFromDocument(holder.origin, key, this.source);
       }
-      throw new Fault(`no key ${name}; ${fix}`);
+      throw new Fault(`no key ${name}`, fix);
     }, start);
   }
 
@@ -113,6 +113,6 @@ export class Expressions {
     const value = child(holder, text);
     if (value !== undefined) return value;
     const name = isLiteral(args[1]) ? `key ${excerpt(decode(text))}` : "such key";
-    throw new Fault(`lookup found no ${name}; if it is optional, use index`);
+    throw new Fault(`lookup found no ${name}`, "if it is optional, use index");
   }
 }

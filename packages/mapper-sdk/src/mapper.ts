@@ -19,6 +19,8 @@ export interface FixedRead {
 export interface OtherKind extends KindDefinition {
   /** The status that the controller would write, for `svcbind render`. */
   previewStatus?(this: void, object: KubeObject, reader: Reader, now: Date): Promise<Record<string, unknown>>;
+  /** The mappers in other namespaces that use an object of this kind, by its status, for `svcbind explain`. */
+  usersOf?(this: void, object: KubeObject): ObjectRef[];
 }
 
 export interface MapperIdentity {

@@ -64,16 +64,16 @@ export function mergeEntries(inherited: Iterable<[string, Buffer]>, mapped: Mapp
 
   const fix = "map less, or set inherit to false";
   if (entries.size > LIMITS.outputEntries) {
-    throw new NotReady(
-      "LimitExceeded",
-      `the output is past the limit of ${LIMITS.outputEntries} entries; ${fix}`,
-    );
+    throw new NotReady("LimitExceeded", {
+      cause: `the output is past the limit of ${LIMITS.outputEntries} entries`,
+      fix,
+    });
   }
   if ([...entries.values()].reduce((sum, value) => sum + value.length, 0) > LIMITS.outputBytes) {
-    throw new NotReady(
-      "LimitExceeded",
-      `the output is past the limit of ${LIMITS.outputBytes} bytes; ${fix}`,
-    );
+    throw new NotReady("LimitExceeded", {
+      cause: `the output is past the limit of ${LIMITS.outputBytes} bytes`,
+      fix,
+    });
   }
   return new Map([...entries].sort(([a], [b]) => compareText(a, b)));
 }
@@ -92,10 +92,10 @@ export function notOurs(secret: KubeObject): NotReady {
   const owner = controllerOf(secret);
   const whose = owner ? `belongs to ${describeRef(owner)}` : "was not made by this mapper";
   const fix = "delete it, or give the mapper another name";
-  return new NotReady(
-    "SecretConflict",
-    `the output Secret "${secret.metadata.name}" exists and ${whose}; ${fix}`,
-  );
+  return new NotReady("SecretConflict", {
+    cause: `the output Secret "${secret.metadata.name}" exists and ${whose}`,
+    fix,
+  });
 }
 
 /** The output Secret. Labels, annotations, owners and finalizers that others put on `existing` stay. */
@@ -154,6 +154,9 @@ export function checkWritable(mapper: KubeObject, output: Output, existing: Kube
   }
   if (!needsNewType && existing.immutable === true && !hasSameData(existing, wanted)) {
     const fix = "delete it, and it is made again";
-    throw new NotReady("OutputRejected", `somebody made the output Secret "${name}" immutable; ${fix}`);
+    throw new NotReady("OutputRejected", {
+      cause: `somebody made the output Secret "${name}" immutable`,
+      fix,
+    });
   }
 }

@@ -21,16 +21,16 @@ export function chooseAmong(matches: readonly KubeObject[], { service, choose }:
 
   if (!first) {
     const fix = "create or label one in this namespace, or correct the selector";
-    throw new NotReady("ServiceNotFound", `no ${service.kind} matches ${labels}; ${fix}`);
+    throw new NotReady("ServiceNotFound", { cause: `no ${service.kind} matches ${labels}`, fix });
   }
   if (choose === "Only" && ranked.length > 1) {
     const names = ranked.slice(0, NAMES_SHOWN).map(({ metadata }) => JSON.stringify(metadata.name));
     const shown = [...names, ...(ranked.length > NAMES_SHOWN ? ["…"] : [])].join(", ");
     const fix = "narrow the selector, or set choose to Oldest or Newest";
-    throw new NotReady(
-      "SeveralMatches",
-      `${ranked.length} of kind ${service.kind} match ${labels}: ${shown}; ${fix}`,
-    );
+    throw new NotReady("SeveralMatches", {
+      cause: `${ranked.length} of kind ${service.kind} match ${labels}: ${shown}`,
+      fix,
+    });
   }
   return first;
 }

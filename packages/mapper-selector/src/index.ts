@@ -2,8 +2,10 @@ import { defineForwarder, isSecret, MAPPING_API_VERSION, NotReady } from "@svcbi
 import { chooseAmong } from "./choice.js";
 import { specSchema, statusSchema } from "./spec.js";
 
-const NO_SECRETS =
-  "the selector controller may not read Secrets; an administrator can allow it with the chart value mappers.selector.readSecrets";
+const NO_SECRETS = {
+  cause: "the selector controller may not read Secrets",
+  fix: "an administrator can allow it with the chart value mappers.selector.readSecrets",
+};
 
 export default defineForwarder({
   apiVersion: MAPPING_API_VERSION,

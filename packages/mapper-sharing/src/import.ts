@@ -4,7 +4,7 @@ import type { Grant, GrantInput, RunInputs } from "@svcbind/mapper-sdk";
 import { exportKind, namespaceSchema, type ExportSpec } from "./export-kind.js";
 import { previewExportStatus } from "./export-status.js";
 import { findExport, grantedSpec, type Origin } from "./grant.js";
-import { IMPORT, NOT_GRANTED } from "./importers.js";
+import { IMPORT, listedImporters, NOT_GRANTED } from "./importers.js";
 import { sharedEntries } from "./shared-entries.js";
 
 const BARE_NAME = /^(?!localhost$)[a-z0-9-]+$/i;
@@ -57,7 +57,7 @@ export const importMapper = defineGenerator({
     { name: "From", type: "string", jsonPath: ".spec.from.namespace" },
     { name: "Export", type: "string", jsonPath: ".spec.from.name" },
   ],
-  otherKinds: [{ ...exportKind, previewStatus: previewExportStatus }],
+  otherKinds: [{ ...exportKind, previewStatus: previewExportStatus, usersOf: listedImporters }],
   alsoReads: [
     { apiGroup: "", resource: "namespaces", clusterScoped: true },
     { apiGroup: "apiextensions.k8s.io", resource: "customresourcedefinitions", clusterScoped: true },

@@ -1,5 +1,12 @@
 import { Buckets, compareText, conditionOf, isObserved } from "@svcbind/kube";
-import { bindingNameOf, MAPPING_API_VERSION, textAt, type KubeObject } from "@svcbind/mapper-sdk";
+import {
+  bindingNameOf,
+  fieldAt,
+  MAPPING_API_VERSION,
+  textAt,
+  type KubeObject,
+  type ObjectRef,
+} from "@svcbind/mapper-sdk";
 import type { Importer } from "./export-kind.js";
 
 export const IMPORT = { apiVersion: MAPPING_API_VERSION, kind: "BindingImport" };
@@ -13,6 +20,14 @@ function exportHeldBy(bindingImport: KubeObject | undefined): string | undefined
     return undefined;
   if ([NOT_GRANTED, "Revoked"].includes(conditionOf(bindingImport)?.reason ?? "")) return undefined;
   return ["namespace", "name"].map((field) => textAt(bindingImport, "spec", "from", field)).join("/");
+}
+
+/** The imports that an export's status lists. */
+export function listedImporters(bindingExport: KubeObject): ObjectRef[] {
+  return [fieldAt(bindingExport, "status", "importers")].flat().flatMap((importer) => {
+    const [namespace, name] = ["namespace", "name"].map((field) => textAt(importer, field));
+    return namespace && name ? { ...IMPORT, namespace, name } : [];
+  });
 }
 
 /** Leads from an export to the imports that hold its entries, so that a change of one import looks at no other. */

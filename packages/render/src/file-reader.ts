@@ -35,10 +35,10 @@ export class FileReader extends MemoryReader {
     const mistake = this.kinds.mistakeIn(type);
     if (mistake) throw new NotReady("KindNotFound", mistake.message);
     if (namespace !== undefined && this.resources.get(groupKind(type))?.namespaced === false) {
-      throw new NotReady(
-        "WrongScope",
-        `the kind ${type.kind} is cluster-scoped; name an object in this namespace`,
-      );
+      throw new NotReady("WrongScope", {
+        cause: `the kind ${type.kind} is cluster-scoped`,
+        fix: "name an object in this namespace",
+      });
     }
   }
 }

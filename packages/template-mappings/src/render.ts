@@ -44,7 +44,8 @@ function inMapping<T>(name: string, reason: string, work: () => T): T {
     return work();
   } catch (error) {
     if (!(error instanceof TemplateError)) throw error;
-    const message = `mapping ${JSON.stringify(name)}, ${error.message}`;
-    throw new NotReady(error.limitExceeded ? "LimitExceeded" : reason, message);
+    const { message, advice } = error;
+    const cause = `mapping ${JSON.stringify(name)}, ${advice ? message.slice(0, -`; ${advice}`.length) : message}`;
+    throw new NotReady(error.limitExceeded ? "LimitExceeded" : reason, { cause, fix: advice });
   }
 }

@@ -12,14 +12,14 @@ import {
   type KubeObject,
 } from "@svcbind/kube";
 import { ALL, COMPONENTS } from "../catalog.js";
-import { NAMESPACE, serviceCrd } from "./example.js";
+import { NAMESPACE, serviceCrds } from "./example.js";
 
 /** The arguments that make Node run this command again. */
 export const SELF = [...process.execArgv, ...process.argv.slice(1, 2)];
 
 export async function demoCrds(): Promise<KubeObject[]> {
   const components = await Promise.all(ALL.flatMap((name) => COMPONENTS[name]?.() ?? []));
-  return [serviceCrd, ...components.flatMap(({ kinds }) => kinds.map(toCrd))];
+  return [...serviceCrds, ...components.flatMap(({ kinds }) => kinds.map(toCrd))];
 }
 
 /** The demo's view of its control plane, with `svcbind run all` beside it as a user would start it. */
@@ -38,6 +38,19 @@ export class DemoCluster {
       env: plane.env,
       onOutput: (text) => appendFileSync(this.logFile, text),
     });
+  }
+
+  /** Runs this command against the cluster, and gives what it prints. Throws if it fails. */
+  async svcbind(...args: string[]): Promise<string> {
+    let printed = "";
+    const options = {
+      name: `svcbind ${args[0]}`,
+      env: this.plane.env,
+      onOutput: (text: string) => void (printed += text),
+    };
+    const command = this.plane.workspace.run(process.execPath, [...SELF, ...args], options);
+    if ((await command.exited).code !== 0) throw command.failure("failed");
+    return printed;
   }
 
   async create(object: KubeObject): Promise<KubeObject> {

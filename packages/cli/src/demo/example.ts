@@ -12,25 +12,48 @@ function reference({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
   return { apiVersion, kind, name: metadata.name };
 }
 
-/** Stands for an operator that knows nothing of service bindings. */
-export const serviceCrd: KubeObject = {
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: { name: "accountservices.example.com" },
-  spec: {
-    group: "example.com",
-    scope: "Namespaced",
-    names: { kind: "AccountService", plural: "accountservices" },
-    versions: [
-      {
-        name: "v1",
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+function crd(group: string, kind: string, plural: string): KubeObject {
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: "Namespaced",
+      names: { kind, plural },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  };
+}
+
+function deployment(name: string): KubeObject {
+  return object("apps/v1", "Deployment", name, {
+    spec: {
+      selector: { matchLabels: { app: name } },
+      template: {
+        metadata: { labels: { app: name } },
+        spec: { containers: [{ name: "app", image: `example.com/${name}:1` }] },
       },
-    ],
-  },
-};
+    },
+  });
+}
+
+/** These stand for two operators: one that has a built-in recipe, and one that svcbind has never heard of. */
+export const serviceCrds: readonly KubeObject[] = [
+  crd("postgresql.cnpg.io", "Cluster", "clusters"),
+  crd("example.com", "AccountService", "accountservices"),
+];
+
+/** What CloudNativePG would have made for a database, and an application that needs it. */
+export function shop(password: string): KubeObject[] {
+  return [
+    object("postgresql.cnpg.io/v1", "Cluster", "orders", { spec: { instances: 1 } }),
+    object("v1", "Secret", "orders-app", { stringData: { username: "app", password, dbname: "app" } }),
+    object("v1", "Secret", "orders-ca", { stringData: { "ca.crt": "(a certificate)" } }),
+    deployment("shop"),
+  ];
+}
 
 export const service: KubeObject = object("example.com/v1", "AccountService", "accounts", {
   status: { endpoint: { host: "accounts.example.com", port: 8443 }, credentials: { username: "teller" } },
@@ -67,15 +90,7 @@ const typed = object(MAPPING, "TypeProvider", "accounts", {
 /** From the service to the binding. */
 export const mappers: readonly KubeObject[] = [extracted, templated, typed];
 
-export const workload: KubeObject = object("apps/v1", "Deployment", "online-banking", {
-  spec: {
-    selector: { matchLabels: { app: "online-banking" } },
-    template: {
-      metadata: { labels: { app: "online-banking" } },
-      spec: { containers: [{ name: "app", image: "example.com/online-banking:1" }] },
-    },
-  },
-});
+export const workload: KubeObject = deployment("online-banking");
 
 export const binding: KubeObject = object("servicebinding.io/v1", "ServiceBinding", "account-service", {
   spec: { service: reference(typed), workload: reference(workload) },

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { conditionOf, fieldAt, StartupError, textAt, type KubeObject } from "@svcbind/kube";
 import type { DemoCluster } from "./cluster.js";
-import { binding, mappers, service, workload } from "./example.js";
+import { binding, mappers, service, shop, workload } from "./example.js";
 import { done, faint, heading, line, tree } from "./screen.js";
 
 interface PodSpec {
@@ -33,9 +33,17 @@ async function setPassword(cluster: DemoCluster): Promise<string> {
   return password;
 }
 
+async function bindByRecipe(cluster: DemoCluster): Promise<void> {
+  heading("2. Bind a CloudNativePG database to a Deployment, with one command");
+  for (const object of shop(randomBytes(12).toString("hex"))) await cluster.create(object);
+  const args = ["bind", "cluster/orders", "deployment/shop"];
+  line(`$ svcbind ${args.join(" ")}`);
+  for (const text of (await cluster.svcbind(...args)).split("\n").filter(Boolean)) line(text);
+}
+
 /** Gives the mappers as they were once Ready. */
 async function createChain(cluster: DemoCluster): Promise<KubeObject[]> {
-  heading("2. Chain three mappers from an operator's resource to a Deployment");
+  heading("3. For an operator with no recipe, chain mappers yourself");
   const created = await cluster.create(service);
   await setPassword(cluster);
   done(label(created), `status has ${Object.keys(created.status ?? {}).join(", ")}`);
@@ -65,7 +73,7 @@ function withoutPassword(name: string, value: string): string {
 
 /** Follows the pod template from the mount to its Secret, and gives that Secret's name. */
 async function showMount(cluster: DemoCluster, deployment: KubeObject): Promise<string> {
-  heading("3. See what the application gets");
+  heading("4. See what the application gets");
   const { containers, volumes } = fieldAt(deployment, "spec", "template", "spec") as PodSpec;
   const mount = containers[0]?.volumeMounts?.[0];
   const sources = volumes?.find(({ name }) => name === mount?.name)?.projected?.sources;
@@ -80,11 +88,12 @@ async function showMount(cluster: DemoCluster, deployment: KubeObject): Promise<
 
 /** Everything that it prints is read back from the cluster. */
 export async function tour(cluster: DemoCluster): Promise<void> {
+  await bindByRecipe(cluster);
   const chain = await createChain(cluster);
   const deployment = await cluster.get(workload);
   const secret = await showMount(cluster, deployment);
 
-  heading("4. Change the password, as the operator would");
+  heading("5. Change the password, as the operator would");
   const password = await setPassword(cluster);
   const revision = (mapper: KubeObject): string => textAt(mapper, "status", "revision")?.slice(0, 8) ?? "";
   for (const before of chain) {

@@ -32,10 +32,10 @@ export function keepOwnCertificate(
     if (!hook || !secrets.isSynced) return;
     const secret = secrets.get(location);
     if (!secret) {
-      throw new NotReady(
-        "SecretNotFound",
-        `there is no Secret "${location.name}" in namespace ${location.namespace}; create it empty, or name another with --webhook-secret`,
-      );
+      throw new NotReady("SecretNotFound", {
+        cause: `there is no Secret "${location.name}" in namespace ${location.namespace}`,
+        fix: "create it empty, or name another with --webhook-secret",
+      });
     }
 
     const keyring = readKeyring(secret);

@@ -121,14 +121,12 @@ function missingKey(key: Bytes, holder: Value, path: readonly Bytes[], start: Va
   const dotted = path.join(".");
   if (start instanceof Dict && start.entries.has(dotted)) {
     const map = start.origin === "entries" ? "." : "MAP";
-    return new Fault(`no key ${name}; read a key with a dot as index ${map} ${excerpt(decode(dotted))}`);
+    return new Fault(`no key ${name}`, `read a key with a dot as index ${map} ${excerpt(decode(dotted))}`);
   }
   if (!(holder instanceof Dict))
     return new Fault(`cannot read key ${name} of a value of type ${typeName(holder)}`);
   if (holder.origin && holder.origin !== "entries") return missingFromDocument(holder.origin, key, source);
-  return new Fault(
-    holder.origin === "entries"
-      ? `no key ${name}; if it is optional, write index . ${name}`
-      : `no key ${name} in this map; if it is optional, read it with get`,
-  );
+  return holder.origin === "entries"
+    ? new Fault(`no key ${name}`, `if it is optional, write index . ${name}`)
+    : new Fault(`no key ${name} in this map`, "if it is optional, read it with get");
 }

@@ -141,7 +141,10 @@ export class Informer {
     }
     if (!resource.verbs.includes("watch")) {
       this.api.discovery.forget(type);
-      throw new NotReady("ApiUnavailable", `${groupResource(resource)} cannot be watched; name another kind`);
+      throw new NotReady("ApiUnavailable", {
+        cause: `${groupResource(resource)} cannot be watched`,
+        fix: "name another kind",
+      });
     }
 
     const listed = new Map<string, Map<string, Entry>>();

@@ -1,0 +1,37 @@
+import { gunzipSync } from "node:zlib";
+import { groupKind, isRecord, SECRET, textAt, type KubeObject } from "@svcbind/kube";
+import { ownEntries } from "@svcbind/mapper-sdk";
+import { loadAll } from "js-yaml";
+import type { Inspection } from "./inspection.js";
+
+const MAX_RELEASE_BYTES = 32 * 2 ** 20;
+
+function manifestsIn(release: KubeObject): unknown[] {
+  try {
+    const packed = Buffer.from(ownEntries(release)?.text("release") ?? "", "base64");
+    const text = gunzipSync(packed, { maxOutputLength: MAX_RELEASE_BYTES }).toString();
+    return loadAll(textAt(JSON.parse(text), "manifest") ?? "", null, { json: true });
+  } catch {
+    // It is only the source of a warning, and anybody may have made a Secret with these labels.
+    return [];
+  }
+}
+
+/** The workload as its Helm chart rendered it, from the Secret in which Helm keeps the release. */
+export async function helmManifest(
+  workload: KubeObject,
+  inspection: Inspection,
+): Promise<KubeObject | undefined> {
+  const name = workload.metadata.annotations?.["meta.helm.sh/release-name"];
+  if (!name) return undefined;
+  const selector = { matchLabels: { owner: "helm", status: "deployed", name } };
+  const releases = (await inspection.list("the Helm release", SECRET, selector)) ?? [];
+  return releases
+    .flatMap(manifestsIn)
+    .filter((each): each is KubeObject => isRecord(each) && typeof each.apiVersion === "string")
+    .find(
+      (each) =>
+        groupKind(each) === groupKind(workload) &&
+        textAt(each, "metadata", "name") === workload.metadata.name,
+    );
+}
