@@ -14,7 +14,7 @@ import { parseManifests, ref, type Manifest, type Target } from "./manifests.js"
 
 /** Retries until `check` stops throwing. The limit only ends a test that would hang. */
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 60_000, interval: 50 });
+  return vi.waitFor(check, { timeout: Number(process.env.WAIT_MS ?? 60_000), interval: 50 });
 }
 
 /** Reads and writes in one namespace. Cluster-scoped kinds work too, and an object's own namespace wins. */
