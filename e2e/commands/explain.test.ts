@@ -18,6 +18,7 @@ const cluster = useCluster({
 });
 
 const apiVersion = "mapping.service.binding/v1alpha2";
+const PREFIX = "svcbind.service.binding";
 const PASSWORD = "canary-password";
 
 const mapper = (kind: string, service: object, spec: object) => ({
@@ -232,6 +233,53 @@ const breakages: [string, (chain: Chain) => Promise<unknown>, string, string, st
     /correct/,
   ],
   [
+    "a selector that matches nothing",
+    (chain) => point(chain, { workload: { name: null, selector: { matchLabels: { app: "shop" } } } }),
+    "ServiceBinding/db",
+    "NoMatchingWorkloads",
+    "own labels",
+  ],
+  [
+    "a restart that cannot happen",
+    ({ ns, binding, database }) =>
+      ns.patch(binding, {
+        metadata: { annotations: { [`${PREFIX}/restart-on-change`]: "true" } },
+        spec: { service: ref(database) },
+      }),
+    "ServiceBinding/db",
+    "NoRevision",
+    "restart-on-change",
+  ],
+  [
+    "a fixed file whose entry the Secret lacks",
+    ({ ns, binding }) =>
+      ns.patch(binding, { metadata: { annotations: { [`${PREFIX}/files`]: "url=/etc/url" } } }),
+    "ServiceBinding/db",
+    "FileEntryMissing",
+    "did you mean uri?",
+  ],
+  [
+    "Pods that require a binding which nothing gives",
+    ({ ns, app }) =>
+      ns.patch(app, {
+        spec: { template: { metadata: { annotations: { [`${PREFIX}/requires`]: "db, cache" } } } },
+      }),
+    "Deployment/shop",
+    "BindingRequired",
+    "create or mend",
+  ],
+  [
+    "a StatefulSet that is stuck on an unbound Pod",
+    async (chain) => {
+      const set = await chain.ns.create({ ...deployment("set"), kind: "StatefulSet" });
+      await createPod(chain.ns, "set-0", set.spec.template);
+      await point(chain, { workload: ref(set) });
+    },
+    "Pod/set-0",
+    "OldTemplate",
+    "kubectl delete pod set-0 -n",
+  ],
+  [
     "a Pod on an old template",
     async ({ ns, app }) => {
       await ns.patch(app, { spec: { paused: true } });
@@ -254,6 +302,35 @@ test.each(breakages)("%s: names the link and the fix", async (_name, damage, whe
     expect(report.firstBroken.fix).toMatch(fix);
     expect(code).toBe(1);
   });
+});
+
+test.each([
+  [{ [`${PREFIX}/restart-on-chnage`]: "true" }, `did you mean ${PREFIX}/restart-on-change?`],
+  [{ "svcbind.servicebinding.io/file-mode": "0440" }, `did you mean ${PREFIX}/file-mode?`],
+  [{ [`${PREFIX}/requires`]: "db" }, "only on a Pod or a pod template"],
+  [{ [`${PREFIX}/env-from`]: "" }, "do not follow a rotation in a running container"],
+])("the annotations %j are warned of", async (annotations, warning) => {
+  const { ns, binding } = await chain();
+  await ns.patch(binding, { metadata: { annotations } });
+  await eventually(async () => expect((await explain(ns, ["deploy/shop"])).stdout).toContain(warning));
+});
+
+test("a binding of Pods by label is found from their Deployment, and follows them as they come and go", async () => {
+  const built = await chain();
+  const { ns, app, binding } = built;
+  await point(built, {
+    workload: { apiVersion: "v1", kind: "Pod", name: null, selector: app.spec.selector },
+  });
+  await ns.expectCondition(binding, { status: "True", reason: "NoMatchingWorkloads" });
+  const ownerReferences = [{ ...ref(app), uid: app.metadata.uid, controller: true }];
+  const unbound = await createPod(ns, "shop-1", {
+    ...app.spec.template,
+    metadata: { ...app.spec.template.metadata, ownerReferences },
+  });
+  await ns.expectNotReady(binding, "WorkloadImmutable", 'Pod "shop-1"');
+  expect((await explain(ns, ["deploy/shop"])).stdout).toMatch(/Fix: +run the webhook, and delete the Pod/);
+  await ns.setStatus(unbound, { phase: "Failed" });
+  await ns.expectReady(binding);
 });
 
 test("a workload that nothing binds is told so", async () => {

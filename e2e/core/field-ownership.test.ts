@@ -1,7 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { binding, coreAccount, expectMounts, grant, READ } from "./support/bindings.js";
+import { DEPLOY } from "./support/deploy.js";
 import { crd, deployment, eventually, useCluster, type Manifest, type Namespace } from "../support/index.js";
 
 const open = (properties: object = {}) => ({
@@ -48,23 +47,8 @@ function annotated(workload: Manifest) {
   return workload;
 }
 
-function applyServerSide(ns: Namespace, workload: Manifest) {
-  const input = JSON.stringify(workload);
-  return cluster.kubectl(["apply", "--server-side", "-n", ns.name, "-f", "-"], { input });
-}
-
-function helmUpgrade(ns: Namespace, workload: Manifest) {
-  const chart = join(cluster.plane.workspace.path, ns.name);
-  mkdirSync(join(chart, "templates"), { recursive: true });
-  writeFileSync(join(chart, "Chart.yaml"), "apiVersion: v2\nname: app\nversion: 1.0.0\n");
-  writeFileSync(join(chart, "templates/app.yaml"), JSON.stringify(workload));
-  return cluster.helm(["upgrade", "--install", "app", chart, "-n", ns.name]);
-}
-
-describe.each([
-  ["kubectl apply --server-side", applyServerSide],
-  ["Helm 4", helmUpgrade],
-])("%s meets no conflict and no refusal", (_, deploy) => {
+describe.each(["server-side apply", "Helm 4"] as const)("%s meets no conflict and no refusal", (way) => {
+  const deploy = (ns: Namespace, workload: Manifest) => DEPLOY[way](cluster, ns, workload);
   const root = { env: [{ name: "SERVICE_BINDING_ROOT", value: "/platform" }] };
   test.each([
     ["drops its last volume, mount, variable and annotation", annotated(app(ownMount, ownVolume)), app(), 3],

@@ -192,8 +192,17 @@ describe("as installed", () => {
       ...Object.keys(MAPPERS).map((name): [string, string[], string[]] => [
         name,
         WRITES,
-        [...workloads, ...plurals],
+        // A Password's controller notes on the resource that a password has been made.
+        [
+          ...workloads,
+          ...plurals.filter((plural) => name !== "password" || !plural.startsWith("passwords.")),
+        ],
       ]),
+      ["password", ["create", "update", "delete"], plurals],
+      ["refresh", [...READS, ...WRITES], ["secrets", "configmaps", "deployments.apps"]],
+      ["refresh", ["create", "update", "delete"], ["pods"]],
+      ["recipe", WRITES, ["clusters.postgresql.cnpg.io", "clusterrecipes.mapping.service.binding"]],
+      ["sharing", WRITES, ["namespaces", "bindingexports.mapping.service.binding"]],
     ];
     for (const [name, verbs, resources] of denials) {
       for (const resource of resources) {

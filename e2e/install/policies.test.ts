@@ -5,8 +5,7 @@ import { defineMapper, typeFields, z } from "@svcbind/mapper-sdk";
 import { mapperManifests } from "@svcbind/mapper-sdk/install";
 import { beforeAll, describe, expect, test } from "vitest";
 import { attempt, binding, EVERYTHING, install, mapper, rule, userIn } from "./support/install.js";
-import { recipes, RECIPES_FOLDER } from "../recipes/support/recipes.js";
-import { deployment, eventually, readManifests, ref, secret, useCluster } from "../support/index.js";
+import { deployment, eventually, readManifests, ref, root, secret, useCluster } from "../support/index.js";
 import type { Manifest, Namespace } from "../support/index.js";
 
 const cluster = useCluster({ crdFolders: [] });
@@ -42,24 +41,24 @@ beforeAll(async () => {
 });
 
 describe("a mapper's author", () => {
-  test.each(writers.map(({ definition }) => definition.kind))(
-    "of a %s must be able to read Secrets",
-    async (kind) => {
-      await creating(await author(), of(kind, secretRef("db"))).expectRefused("get secrets named db");
-      const mayGetService = rule("get", "databases.example.com");
-      const configMaps = rule("get", "configmaps");
-      await creating(await author(mayGetService, configMaps), of(kind, database)).expectRefused(
-        "get secrets (all of them)",
-      );
-      await creating(await author(rule("get", "secrets")), of(kind, database)).expectRefused(
-        "get databases.example.com",
-      );
-      await creating(
-        await author(mayGetService, configMaps, rule("get", "secrets")),
-        of(kind, database),
-      ).expectAdmitted();
-    },
-  );
+  test.each([
+    ...writers.filter((each) => !("isGenerator" in each)).map(({ definition }) => definition.kind),
+    "BindingExport",
+  ])("of a %s must be able to read Secrets", async (kind) => {
+    await creating(await author(), of(kind, secretRef("db"))).expectRefused("get secrets named db");
+    const mayGetService = rule("get", "databases.example.com");
+    const configMaps = rule("get", "configmaps");
+    await creating(await author(mayGetService, configMaps), of(kind, database)).expectRefused(
+      "get secrets (all of them)",
+    );
+    await creating(await author(rule("get", "secrets")), of(kind, database)).expectRefused(
+      "get databases.example.com",
+    );
+    await creating(
+      await author(mayGetService, configMaps, rule("get", "secrets")),
+      of(kind, database),
+    ).expectAdmitted();
+  });
 
   test("may map the one Secret that they may read, and may not then point at another", async () => {
     const user = await author(rule("get", "secrets", "mine"));
@@ -207,8 +206,8 @@ describe("a binding's author", () => {
   });
 });
 
-test.each(recipes)("a user with the edit role can apply the $folder recipe", async ({ folder }) => {
-  const objects = readManifests(join(RECIPES_FOLDER, folder));
+test("a user with the edit role can apply the hand-written chain of examples/", async () => {
+  const objects = readManifests(join(root, "examples/chain"));
   await ns.apply(objects.filter(({ kind }) => kind === "ClusterRole"));
   const user = await userIn(cluster, ns, "edit");
   const ours = objects.filter(({ apiVersion }) => /service\.?binding/.test(apiVersion));

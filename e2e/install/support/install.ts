@@ -12,7 +12,11 @@ const RBAC = "rbac.authorization.k8s.io";
 export const enabling = (...names: string[]) => ({
   mappers: Object.fromEntries(names.map((name) => [name, { enabled: true }])),
 });
-export const EVERYTHING = { webhook: { enabled: true }, ...enabling(...Object.keys(MAPPERS)) };
+export const EVERYTHING = {
+  webhook: { enabled: true },
+  refresh: { enabled: true },
+  ...enabling(...Object.keys(MAPPERS)),
+};
 
 export function mapper(kind: string, name: string, spec: object): Manifest {
   return { apiVersion: MAPPING, kind, metadata: { name }, spec };
@@ -85,21 +89,24 @@ export async function userIn(cluster: Cluster, ns: Namespace, rights: PolicyRule
     roleRef: { apiGroup: RBAC, kind: isOwn ? "Role" : "ClusterRole", name: isOwn ? user : rights },
     subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
   });
-  return cluster.in(ns.name, await cluster.kubeconfigFor({ user }));
+  const kubeconfig = await cluster.kubeconfigFor({ user });
+  return Object.assign(cluster.in(ns.name, kubeconfig), { kubeconfig });
 }
 
 /** A write that is only tried. Roles and policies take a moment to act, so the expectations retry. */
 export function attempt(
   cluster: Cluster,
   as: Namespace,
-  method: "POST" | "PUT" | "DELETE",
+  method: "POST" | "PUT" | "PATCH" | "DELETE",
   object: Manifest,
+  patch?: object,
 ) {
   const send = async () => {
     const resource = await cluster.discovery.resolve(object);
     const path = resourcePath(resource, as.name, ...(method === "POST" ? [] : [object.metadata.name]));
-    const body = method === "DELETE" ? undefined : object;
-    return as.client.request(method, path, { body, query: { dryRun: "All" } });
+    const body = method === "DELETE" ? undefined : (patch ?? object);
+    const contentType = patch && `application/${Array.isArray(patch) ? "json" : "merge"}-patch+json`;
+    return as.client.request(method, path, { body, contentType, query: { dryRun: "All" } });
   };
   return {
     expectAdmitted: () => eventually(send),

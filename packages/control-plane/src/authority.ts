@@ -1,6 +1,4 @@
-import "reflect-metadata";
 import { KeyObject, webcrypto } from "node:crypto";
-import * as x509 from "@peculiar/x509";
 
 /** A certificate and its private key, in PEM, named as `node:tls` takes them. */
 export interface KeyPair {
@@ -20,6 +18,9 @@ const dayMs = 86_400_000;
 
 /** A certificate authority whose key never leaves memory. */
 export async function createAuthority(): Promise<Authority> {
+  // The library needs this first. Only awaiting each keeps that order in a bundle.
+  await import("reflect-metadata");
+  const x509 = await import("@peculiar/x509");
   const keys = await generateKeys();
   const terms = {
     notBefore: new Date(Date.now() - dayMs),

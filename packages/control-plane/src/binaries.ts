@@ -40,7 +40,8 @@ export async function findHelm(options: InstallOptions): Promise<string> {
   return given && existsSync(given) ? given : join(await cached(helm, options), "helm");
 }
 
-async function cached(environment: CondaEnvironment, options: InstallOptions): Promise<string> {
+/** The `bin` folder of a conda environment in the user's cache, which is filled on first use. */
+export async function cached(environment: CondaEnvironment, options: InstallOptions): Promise<string> {
   const cache = options.env.XDG_CACHE_HOME || join(homedir(), ".cache");
   const prefix = resolve(cache, "svcbind", environment.name);
   const bin = join(prefix, "bin");

@@ -1,4 +1,3 @@
-export { annotationMistakes } from "./api/annotations.js";
 export * from "./api/names.js";
 export { BINDING_KINDS, legacyBindingKind, serviceBindingKind } from "./api/service-binding.js";
 export { workloadMappingKind } from "./api/workload-mapping.js";

@@ -1,3 +1,4 @@
+export { annotationMistakes } from "./annotation-mistakes.js";
 export { formatJson, formatTree } from "./format.js";
 export { LiveReader } from "./live-reader.js";
 export { inspectLive, watchLive, type LiveOptions } from "./live.js";

@@ -1,8 +1,9 @@
-import { annotationMistakes, BINDING_KINDS } from "@svcbind/core";
+import { BINDING_KINDS } from "@svcbind/core";
 import { conditionOf, describeRef, groupKind, isObserved, NotReady } from "@svcbind/kube";
 import type { Diagnosis, KubeObject, LabelSelector, ObjectRef, Reader, TypeRef } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import { didYouMean } from "@svcbind/hints";
+import { annotationMistakes } from "./annotation-mistakes.js";
 import { findingOf } from "./findings.js";
 import { breaks, link, type Finding, type Link } from "./report.js";
 

@@ -1,4 +1,4 @@
-import { annotationMistakes } from "@svcbind/core";
+import { annotationMistakes } from "@svcbind/explain";
 import { splitApiVersion, type KubeObject } from "@svcbind/kube";
 
 const OPERATOR_GROUP = "binding.operators.coreos.com";

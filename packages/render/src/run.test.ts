@@ -225,3 +225,19 @@ describe("paths", () => {
     });
   });
 });
+
+test("a misspelt annotation and a resource of Service Binding Operator are warned of", async () => {
+  const [db, app] = [secret("db", { type: "a" }), deployment("app")];
+  const misspelt = binding("db", db, app);
+  misspelt.metadata.annotations = { "svcbind.service.binding/envfrom": "DB_" };
+  const { code, stderr } = await run([
+    db,
+    app,
+    misspelt,
+    object("binding.operators.coreos.com/v1alpha1", "ServiceBinding", "old"),
+  ]);
+  expect([code, stderr]).toEqual([
+    0,
+    expect.stringMatching(/did you mean svcbind.service.binding\/env-from\?\n.*Service Binding Operator/),
+  ]);
+});

@@ -1,8 +1,7 @@
+import { BINDING_KINDS, ENV_FROM_ANNOTATION, FILE_MODE_ANNOTATION, FILES_ANNOTATION } from "@svcbind/core";
+import { REQUIRES_ANNOTATION, RESTART_ANNOTATION, WORKLOAD_RESOURCE_ANNOTATION } from "@svcbind/core";
 import { nearest } from "@svcbind/hints";
 import { fieldAt, groupKind, isRecord, PAUSED_ANNOTATION, PREFIX, type KubeObject } from "@svcbind/kube";
-import { ENV_FROM_ANNOTATION, FILE_MODE_ANNOTATION, FILES_ANNOTATION, REQUIRES_ANNOTATION } from "./names.js";
-import { RESTART_ANNOTATION, WORKLOAD_RESOURCE_ANNOTATION } from "./names.js";
-import { BINDING_KINDS } from "./service-binding.js";
 
 const BINDING = "a ServiceBinding";
 const POD = "a Pod or a pod template";
