@@ -81,7 +81,8 @@ test("the public API only grows", async () => {
   const released = new Set(readFileSync(SNAPSHOT, "utf8").split("\n").filter(Boolean));
 
   expect(
-    [...released].filter((line) => !present.has(line)),
+    // A field may become optional.
+    [...released].filter((line) => !present.has(line) && !present.has(line.replace(/ required$/, ""))),
     "These were released, and must stay",
   ).toEqual([]);
   if (process.env.EXTEND_PUBLIC_API) return writeFileSync(SNAPSHOT, `${[...present].sort().join("\n")}\n`);

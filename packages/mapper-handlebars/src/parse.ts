@@ -1,37 +1,19 @@
 import { enforce, excerpt, Fault } from "@svcbind/go-template/internal";
 import Handlebars from "handlebars";
 import type { Cursor } from "./cursor.js";
-
-/** The generated parser, which Handlebars exports without a type. */
-interface Parser {
-  terminals_: Record<string, string | undefined>;
-  lexer: {
-    setInput(source: string): void;
-    lex(): number | string;
-    yylloc: { first_line: number; first_column: number };
-  };
-}
-
-const { lexer, terminals_: tokenNames } = (Handlebars as unknown as { Parser: Parser }).Parser;
+import { lexerPosition, tokensOf } from "./lexer.js";
 
 const OPENERS = new Set(["OPEN_BLOCK", "OPEN_INVERSE", "OPEN_SEXPR"]);
 const CLOSERS = new Set(["OPEN_ENDBLOCK", "CLOSE_SEXPR"]);
 const STEPS_PER_TOKEN = 250;
 const STEPS_PER_CHARACTER = 8;
 
-function lexerPosition(): hbs.AST.Position {
-  return { line: lexer.yylloc.first_line, column: lexer.yylloc.first_column };
-}
-
 /** Gives the cost of parsing, in steps. It comes first, since the parser takes quadratic time on deep nesting. */
 function survey(source: string, cursor: Cursor): number {
   let steps = STEPS_PER_CHARACTER * source.length;
   let depth = 0;
   const outerDepths: number[] = [];
-  lexer.setInput(source);
-  for (;;) {
-    const token = tokenNames[lexer.lex()];
-    if (token === undefined || token === "EOF") return steps;
+  for (const token of tokensOf(source)) {
     cursor.at = lexerPosition();
     if (token.startsWith("OPEN_PARTIAL")) throw new Fault("partials are not supported");
     if (OPENERS.has(token)) outerDepths.push(depth++);
@@ -41,6 +23,7 @@ function survey(source: string, cursor: Cursor): number {
     enforce("nesting", depth);
     enforce("steps", steps);
   }
+  return steps;
 }
 
 export function parse(source: string, cursor: Cursor): { program: hbs.AST.Program; steps: number } {

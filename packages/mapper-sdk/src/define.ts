@@ -4,7 +4,7 @@ import type * as z from "zod";
 import type { Entries } from "./entries.js";
 import { LIMITS } from "./limits.js";
 import type { DefinedMapper, Forwarder, ForwarderOptions, GeneratorOptions, MapContext } from "./mapper.js";
-import type { Mapped, MapperIdentity, MapperOptions, SecretMapper } from "./mapper.js";
+import type { Mapped, MapperIdentity, ServiceMapperOptions, SecretMapper } from "./mapper.js";
 import { MAPPER_CATEGORY } from "./provenance.js";
 import type { GrantInput } from "./run-context.js";
 import { inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
@@ -58,7 +58,7 @@ const SERVICE_COLUMNS: PrinterColumn[] = [
 ];
 
 function writingFields<Schema extends z.ZodObject>(
-  options: MapperOptions<Schema> | GeneratorOptions<Schema>,
+  options: ServiceMapperOptions<Schema> | GeneratorOptions<Schema>,
 ): Pick<SecretMapper, "role" | "references" | "stateful" | "keepsSecret" | "map"> {
   const { references = [], stateful = false, keepsSecret } = options;
   return {
@@ -77,7 +77,9 @@ const asMapped = (result: Mapped | Entries): Mapped =>
   Symbol.iterator in result ? new Map(result as Entries) : result;
 
 /** Defines a mapper that writes a binding Secret. The SDK owns its watches, its Secret and its status. */
-export function defineMapper<Schema extends z.ZodObject>(options: MapperOptions<Schema>): SecretMapper {
+export function defineMapper<Schema extends z.ZodObject>(
+  options: ServiceMapperOptions<Schema>,
+): SecretMapper {
   const own: z.ZodObject = options.spec;
   const taken = ["service", "inherit"].find((field) => field in own.shape);
   if (taken) throw new TypeError(`${options.kind}: every mapper already has spec.${taken}`);

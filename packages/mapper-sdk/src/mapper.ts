@@ -104,7 +104,7 @@ interface OutputOptions<Spec> extends MapperIdentity {
   keepsSecret?(this: void, spec: Spec): boolean;
 }
 
-export interface MapperOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
+export interface ServiceMapperOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
   /** The mapper's own fields. `service` and `inherit` are added. */
   spec: Schema;
   /** Accept a service that has no binding Secret. */
@@ -113,6 +113,11 @@ export interface MapperOptions<Schema extends z.ZodObject> extends OutputOptions
   runsSteps?: boolean;
   /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
   map(input: MapContext<z.output<Schema>>): MapResult;
+}
+
+/** The options of a mapper whose `map` needs no more than a MapInput, and so can be called with one. */
+export interface MapperOptions<Schema extends z.ZodObject> extends ServiceMapperOptions<Schema> {
+  map(input: MapInput<z.output<Schema>>): Mapped | Promise<Mapped>;
 }
 
 export interface GeneratorOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {

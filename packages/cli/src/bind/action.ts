@@ -16,12 +16,35 @@ import {
 } from "@svcbind/explain";
 import type { LiveOptions, Report } from "@svcbind/explain";
 import { printable } from "@svcbind/hints";
-import { conditionOf, Discovery, NotReady, StartupError, type KubeObject } from "@svcbind/kube";
+import {
+  conditionOf,
+  Discovery,
+  NotReady,
+  StartupError,
+  type KubeObject,
+  type ClusterFlags,
+} from "@svcbind/kube";
 import { toYaml } from "@svcbind/kube/install";
 import { namedRef } from "@svcbind/mapper-sdk";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";
-import type { BindFlags } from "./command.js";
+
+export interface BindFlags extends ClusterFlags {
+  namespace?: string;
+  serviceNamespace?: string;
+  name?: string;
+  recipe?: string;
+  param?: Record<string, string>;
+  user?: string;
+  database?: string;
+  type?: string;
+  envFrom?: string;
+  restartOnChange?: boolean;
+  dryRun?: boolean;
+  output?: "yaml" | "json";
+  timeout: number;
+  mapper?: string[];
+}
 
 /** The workload is bound all the same: its rollout has only begun, or it may not need a type. */
 const AFTER_BINDING = new Set(["OldTemplate", "TypeMissing", "NoRevision", "BindingRequired"]);

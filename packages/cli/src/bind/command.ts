@@ -1,23 +1,7 @@
-import { addClusterFlags, positiveInteger, type ClusterFlags } from "@svcbind/kube";
+import { addClusterFlags, positiveInteger } from "@svcbind/kube";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { addMapperFlag } from "../vendor-mappers.js";
-
-export interface BindFlags extends ClusterFlags {
-  namespace?: string;
-  serviceNamespace?: string;
-  name?: string;
-  recipe?: string;
-  param?: Record<string, string>;
-  user?: string;
-  database?: string;
-  type?: string;
-  envFrom?: string;
-  restartOnChange?: boolean;
-  dryRun?: boolean;
-  output?: "yaml" | "json";
-  timeout: number;
-  mapper?: string[];
-}
+import type { BindFlags } from "./action.js";
 
 const EXAMPLES = `
 Examples:

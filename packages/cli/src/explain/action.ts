@@ -8,9 +8,16 @@ import {
 } from "@svcbind/explain";
 import type { Report } from "@svcbind/explain";
 import { printable } from "@svcbind/hints";
+import type { ClusterFlags } from "@svcbind/kube";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";
-import type { ExplainFlags } from "./command.js";
+
+export interface ExplainFlags extends ClusterFlags {
+  namespace?: string;
+  output: "tree" | "json";
+  watch?: boolean;
+  mapper?: string[];
+}
 
 async function follow(reports: AsyncIterable<Report | Error>, output: ExplainFlags["output"]): Promise<void> {
   // Ctrl-C is the normal end, and the exit code tells the last state.

@@ -1,13 +1,7 @@
-import { addClusterFlags, type ClusterFlags } from "@svcbind/kube";
+import { addClusterFlags } from "@svcbind/kube";
 import { Command, Option } from "commander";
 import { addMapperFlag } from "../vendor-mappers.js";
-
-export interface ExplainFlags extends ClusterFlags {
-  namespace?: string;
-  output: "tree" | "json";
-  watch?: boolean;
-  mapper?: string[];
-}
+import type { ExplainFlags } from "./action.js";
 
 const EXAMPLES = `
 Examples:
