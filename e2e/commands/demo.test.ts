@@ -99,7 +99,7 @@ test("--keep prints commands that work as pasted, and Ctrl-C removes everything"
   const exports = running.stdout.match(/^ {2}export .*/gm)!.join("\n");
   await eventually(async () => {
     const { stdout } = await shell(
-      `${exports}\nkubectl get jsonpaths -o wide; kubectl get deployments -o yaml`,
+      `${exports}\nkubectl get jsonpaths -o wide; kubectl get deployment online-banking -o yaml`,
     );
     expect(stdout).toMatch(/False.*\.status\.endpoint\.port/);
     expect(stdout).toContain("online-banking");

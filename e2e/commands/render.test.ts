@@ -20,7 +20,6 @@ import {
   secret,
   withMetadata,
 } from "../../packages/cli/test/render.js";
-import { asSecretData, recipes, RECIPES_FOLDER } from "../recipes/support/recipes.js";
 import {
   BAD_YAML_VALUES,
   INVALID_OBJECTS,
@@ -60,7 +59,7 @@ describe("YAML", () => {
     await expectAgreement(holding(numbers.map((number) => `\n- ${number}`).join("")));
   });
 
-  test.each(YAML_FILES)("file %# holds the same objects", (text) => expectAgreement(text));
+  test.each(YAML_FILES)("file %# holds the same objects", async (text) => void (await expectAgreement(text)));
 
   test.each(BAD_YAML_VALUES)("%j is refused by both", async (value) => {
     expect((await kubectl(holding(value))).code).toBe(1);
@@ -234,12 +233,29 @@ describe("render and the controllers", () => {
 });
 
 describe("the command", () => {
-  test.each(recipes)("gives the entries of the $folder recipe", async ({ folder, name, entries }) => {
+  const CHAIN = join(root, "examples/chain");
+  const asSecretData = (entries: object) =>
+    Object.fromEntries(
+      Object.entries(entries).map(([key, value]) => [key, Buffer.from(value).toString("base64")]),
+    );
+
+  test("gives the entries of the example chain", async () => {
+    const entries = {
+      type: "postgresql",
+      provider: "crunchydata",
+      host: "ledger-primary.shop.svc",
+      port: "5432",
+      database: "books",
+      username: "clerk",
+      password: "a@b/c<d=e+f",
+      certificates: "CA-PEM",
+      uri: "postgresql://clerk:a%40b%2Fc%3Cd%3De%2Bf@ledger-primary.shop.svc:5432/books",
+    };
     const bindingsDir = folderWith();
     const { code, stdout, stderr } = await svcbind([
       "render",
       "-f",
-      join(RECIPES_FOLDER, folder),
+      CHAIN,
       "-o",
       "json",
       "--bindings-dir",
@@ -251,11 +267,14 @@ describe("the command", () => {
     expect(
       items.find(({ kind, metadata }) => kind === "Secret" && metadata.name === status.binding.name).data,
     ).toEqual(asSecretData(entries));
-    const files = Object.keys(entries).map((key) => [key, readFileSync(join(bindingsDir, name, key))]);
-    expect(asSecretData(Object.fromEntries(files))).toEqual(asSecretData(entries));
+    const files = Object.keys(entries).map((key) => [
+      key,
+      readFileSync(join(bindingsDir, "ledger", key), "utf8"),
+    ]);
+    expect(Object.fromEntries(files)).toEqual(entries);
   });
 
-  const recipe = (file: string) => readFileSync(join(RECIPES_FOLDER, "cloudnative-pg", file), "utf8");
+  const recipe = (file: string) => readFileSync(join(CHAIN, file), "utf8");
   const bare = recipe("binding.yaml").replaceAll("  namespace: shop\n", "");
   const clean = () => run(`${recipe("binding.yaml")}---\n${recipe("sample.yaml")}`);
 

@@ -79,9 +79,9 @@ test("a record from a later release is left alone, and reported", async () => {
   const ns = await cluster.namespace();
   await runCore();
   const { app, db } = await bound(ns, "app");
-  const annotations = { "svcbind.service.binding/record.deployment.apps": '{"version":2}' };
+  const annotations = { "svcbind.service.binding/record.deployment.apps": '{"version":3}' };
   const later = await ns.patch(app, { spec: { template: { metadata: { annotations } } } });
-  await ns.expectNotReady(db, "RecordUnreadable", "format 2");
+  await ns.expectNotReady(db, "RecordUnreadable", "format 3");
   expect((await ns.get(app)).metadata.resourceVersion).toBe(later.metadata.resourceVersion);
 });
 

@@ -65,7 +65,7 @@ async function withService(recipe: string) {
 
 test.each(ROTATIONS)(
   "%s gives one Secret under the chart's roles, and follows a rotation",
-  async (recipe, name, key, entry = "password") => {
+  async (recipe, name, key, entry: string = "password") => {
     const { ns, mapper: given, gives, others } = await withService(recipe);
     const tenant = await userIn(cluster, ns, [
       rule("*", "*.mapping.service.binding"),
@@ -166,10 +166,18 @@ describe("a Recipe's author gains no right", () => {
 
 describe("svcbind bind", () => {
   const bind = (ns: Namespace, ...args: string[]) => cluster.svcbind(["bind", ...args, "-n", ns.name]);
-  const made = async (ns: Namespace) =>
-    (await cluster.kubectl(["get", "svcbind", "-n", ns.name, "-o", "name"])).stdout
-      .split("\n")
-      .filter(Boolean);
+  async function made(ns: Namespace) {
+    const listed = await cluster.kubectl([
+      "get",
+      "recipes,servicebindings.servicebinding.io",
+      "-n",
+      ns.name,
+      "-o",
+      "name",
+    ]);
+    expect(listed.code, listed.stderr).toBe(0);
+    return listed.stdout.split("\n").filter(Boolean);
+  }
 
   test("binds a database in one command, and a second run changes nothing", async () => {
     const { ns } = await withService("cloudnative-pg");

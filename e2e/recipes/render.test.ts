@@ -148,7 +148,7 @@ describe("the Node clients", () => {
     ],
   ])("read the output of %s as %s", async (recipe, type, client, expected) => {
     await mount(recipe);
-    expect(getBinding(type, client)).toMatchObject(expected);
+    expect(getBinding(type as any, client as any)).toMatchObject(expected);
     const [found] = await filter(await fromServiceBindingRoot(), type === "AMQP" ? "rabbitmq" : type);
     expect(await get(found!, "password")).toBe(defaultCase(recipe).gives!.password);
   });

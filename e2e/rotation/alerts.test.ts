@@ -6,7 +6,6 @@ import { promisify } from "node:util";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { anchors } from "../docs/support/markdown.js";
 import { parseManifests, root } from "../support/index.js";
-import { tool } from "../support/tools.js";
 
 const run = promisify(execFile);
 
@@ -41,7 +40,10 @@ const CASES: [string, string, number, string[]][] = [
   [LEADER, "1x10 stale", 20, ["SvcbindControllerDown"]],
 ];
 
-test("promtool finds that each alert fires when it should, and only then", async () => {
+// conda-forge has no promtool, so .ci/run takes Debian's.
+const { PROMTOOL = "" } = process.env;
+
+test.skipIf(!PROMTOOL)("promtool finds that each alert fires when it should, and only then", async () => {
   const folder = mkdtempSync(join(tmpdir(), "svcbind-alerts-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const tests = CASES.map(([series, values, minute, firing]) => ({
@@ -60,7 +62,7 @@ test("promtool finds that each alert fires when it should, and only then", async
     join(folder, "tests.json"),
     JSON.stringify({ rule_files: ["rules.json"], evaluation_interval: "1m", tests }),
   );
-  const { stdout } = await run(await tool("promtool"), ["test", "rules", "tests.json"], { cwd: folder });
+  const { stdout } = await run(PROMTOOL, ["test", "rules", "tests.json"], { cwd: folder });
   expect(stdout).toContain("SUCCESS");
 });
 

@@ -103,7 +103,9 @@ export class Cluster {
     const env = { ...this.plane.env, KUBECONFIG: kubeconfig, ...options.env };
     const command = new Command(this.plane.workspace, argv, { cwd: root, ...options, env });
     this.#started.add(command);
-    if (TestRunner.getCurrentTest()) onTestFinished(() => command.kill().then(() => {}));
+    // Among concurrent tests, the current one may be another than the caller.
+    const test = TestRunner.getCurrentTest();
+    if (test && !test.concurrent) onTestFinished(() => command.kill().then(() => {}));
     return command;
   }
 

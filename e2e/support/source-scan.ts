@@ -17,7 +17,7 @@ const code = (path: string) =>
 const REASON = new RegExp(
   [
     String.raw`\breason(?::| =) (?:[^"\n]+\? )?"(\w+)"(?: : "(\w+)")?`,
-    String.raw`(?:NotReady|Postponed|notFound|problemOf|Absence|refusal)\(\s*(?:[^"\n]+\? )?"([A-Z]\w+)"(?: : "(\w+)")?`,
+    String.raw`(?:NotReady|Postponed|notFound|problemOf|Absence|refusal|lacking)\(\s*(?:[^"\n]+\? )?"([A-Z]\w+)"(?: : "(\w+)")?`,
     String.raw`report\(\s*room,\s*fitting,\s*"(\w+)"`,
     String.raw`(?:holds|inMapping)\(\s*[\w"]+,\s*"(\w+)"`,
     String.raw`(?:UPSTREAM_PENDING|NOT_RUNNING|UNBOUND|REVOKED|NOT_GRANTED) = "(\w+)"`,
@@ -27,7 +27,9 @@ const REASON = new RegExp(
 
 /** The reasons that conditions and `svcbind explain` can give. */
 export function conditionReasons() {
-  const sources = filesUnder("packages").filter((path) => /\/src\/.*(?<!\.test)\.ts$/.test(path));
+  const sources = filesUnder("packages").filter((path) =>
+    /\/src\/(?!install\/).*(?<!\.test)\.ts$/.test(path),
+  );
   const reasons = sources.flatMap((path) =>
     [...code(path).matchAll(REASON)].flatMap((match) => match.slice(1)),
   );
@@ -43,7 +45,7 @@ export function exportedNames(path: string): string[] {
   const listed = [...text.matchAll(/^export (?:type )?\{([^}]*)\}/gm)].flatMap(([, names]) =>
     names!.split(","),
   );
-  const passedOn = [...text.matchAll(/^export \* from "(\..*)\.js"/gm)];
+  const passedOn = [...text.matchAll(/^export (?:type )?\* from "(\..*)\.js"/gm)];
   return [
     ...(/^export default /m.test(text) ? ["default"] : []),
     ...[...declared].map(([, name]) => name!),

@@ -3,7 +3,6 @@ import { cached } from "../../packages/control-plane/src/binaries.js";
 
 const TOOLS = {
   java: ["openjdk", "25.0.2"],
-  promtool: ["prometheus", "2.34.0"],
   helm3: ["kubernetes-helm", "3.19.0"],
 } as const;
 

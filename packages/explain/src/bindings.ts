@@ -9,6 +9,7 @@ import {
 import { planWorkload, resolveBinding, targetOf, type Problem, type ResolvedBinding } from "@svcbind/core";
 import { conditionOf, describeRef, fieldAt, formatSelector, textAt, type KubeObject } from "@svcbind/kube";
 import { asNamedRef, namedRef } from "@svcbind/mapper-sdk";
+import { annotationMistakes } from "./annotation-mistakes.js";
 import { checkEntries, overridesOf, rotationWarning } from "./entry-checks.js";
 import type { Inspection } from "./inspection.js";
 import { warnOfNextApply } from "./next-apply.js";
@@ -76,7 +77,8 @@ async function bindingLink(
   const finding = inspection.statusFinding(binding, diagnosis) ?? drift ?? unmetWish(binding);
   if (finding) breaks(self, finding);
   const warning = rotationWarning(resolved);
-  if (warning) inspection.warn(binding, warning);
+  for (const each of [...annotationMistakes(binding), ...(warning ? [warning] : [])])
+    inspection.warn(binding, each);
 
   const service = asNamedRef(fieldAt(binding, "spec", "service"));
   const offer = service && (await new ServiceWalk(inspection).visit(service, true));

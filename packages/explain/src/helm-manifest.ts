@@ -9,15 +9,19 @@ const MAX_RELEASE_BYTES = 32 * 2 ** 20;
 function manifestsIn(release: KubeObject): unknown[] {
   try {
     const packed = Buffer.from(ownEntries(release)?.text("release") ?? "", "base64");
-    const text = gunzipSync(packed, { maxOutputLength: MAX_RELEASE_BYTES }).toString();
-    return loadAll(textAt(JSON.parse(text), "manifest") ?? "", null, { json: true });
+    const record: unknown = JSON.parse(gunzipSync(packed, { maxOutputLength: MAX_RELEASE_BYTES }).toString());
+    if (textAt(record, "apply_method") === "ssa") return [];
+    return loadAll(textAt(record, "manifest") ?? "", null, { json: true });
   } catch {
     // It is only the source of a warning, and anybody may have made a Secret with these labels.
     return [];
   }
 }
 
-/** The workload as its Helm chart rendered it, from the Secret in which Helm keeps the release. */
+/**
+ * The workload as its Helm chart rendered it, from the Secret in which Helm keeps the release. Undefined for a
+ * release that Helm applies on the server, where a null erases nothing of ours.
+ */
 export async function helmManifest(
   workload: KubeObject,
   inspection: Inspection,

@@ -228,7 +228,7 @@ describe("the Node clients read the folder", () => {
       user: "u",
       password: "p",
     });
-    expect(getBinding()).toMatchObject([entries]);
+    expect((getBinding as any)()).toMatchObject([entries]);
   });
 
   test("@nebhale/service-bindings", async () => {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { folderWith, run } from "../test/support.js";
+import { binding, deployment, folderWith, object, run, secret } from "../test/support.js";
 
 const SECRET = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n";
 const MAPPER = `apiVersion: mapping.service.binding/v1alpha2

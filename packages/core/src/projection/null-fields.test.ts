@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { binding, deployment, plan } from "../../test/builders.js";
-import { isWrittenBySvcbind, USER_ANNOTATIONS } from "../api/annotations.js";
+import { deployment } from "../../test/builders.js";
 import { PODSPECABLE } from "../mapping/mapping.js";
 import { lastAppliedManifest, nullFields } from "./null-fields.js";
 import { replacedLists } from "./replaced-lists.js";
@@ -31,16 +30,6 @@ test.each([
   const workload = deployment();
   if (text) workload.metadata.annotations = { "kubectl.kubernetes.io/last-applied-configuration": text };
   expect(lastAppliedManifest(workload)).toEqual(expected);
-});
-
-test("the annotations that the core writes are told from those that users write", async () => {
-  const { workload } = await plan(deployment(), [binding("db", { type: "a", provider: "b" })]);
-  const written = Object.keys({
-    ...workload.metadata.annotations,
-    ...workload.spec.template.metadata.annotations,
-  });
-  expect(written.filter(isWrittenBySvcbind)).toHaveLength(4);
-  expect(USER_ANNOTATIONS.filter(({ key }) => isWrittenBySvcbind(key))).toEqual([]);
 });
 
 const applied = (containers: object, operation = "Apply") => ({

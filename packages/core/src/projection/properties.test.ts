@@ -90,7 +90,7 @@ const bindingSets = fc
   )
   .map((all) => all.map(([name, spec, creationTimestamp]) => binding(name, spec, { creationTimestamp })));
 
-const mappings = fc.constantFrom(
+const mappings = fc.constantFrom<any[]>(
   [],
   [
     mapping("deployments.apps", {
