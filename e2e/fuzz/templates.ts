@@ -1,6 +1,8 @@
-import { templateData, TemplateError } from "@svcbind/go-template";
+import { loadFunctions, templateData, TemplateError } from "@svcbind/go-template";
 
 const CANARY = "c4n4ry";
+
+await loadFunctions("fromYaml regexFind");
 
 /** What the targets of both template languages render over. */
 export const ENTRIES = {
@@ -17,9 +19,9 @@ export const DATA = templateData(Object.entries(ENTRIES));
 
 /** Each function, with a number of arguments that it takes. */
 export const ARITIES = [
-  "not len html js urlquery uriescape empty fail b64enc b64dec sha256sum quote squote upper lower trim first last toJson fromJson toString int atoi",
-  "and or eq ne lt le gt ge index slice print println default coalesce required trimPrefix trimSuffix contains hasPrefix hasSuffix indent nindent splitList join list dict hasKey",
-  "ternary replace slice list",
+  "not len html js urlquery uriescape empty fail b64enc b64dec sha256sum quote squote upper lower trim first last toJson fromJson toString int atoi fromJsonArray fromYaml toYaml toRawJson keys sortAlpha urlParse uriunescape pemCertificates pemPrivateKey",
+  "and or eq ne lt le gt ge index slice print println default coalesce required trimPrefix trimSuffix contains hasPrefix hasSuffix indent nindent splitList join list dict hasKey get split trunc regexMatch regexFind pemBlocks",
+  "ternary replace slice list set substr regexReplaceAll",
 ].flatMap((names, index) => names.split(" ").map((name): [string, number] => [name, index + 1]));
 
 export function isCleanError(error: unknown): boolean {

@@ -1,7 +1,7 @@
 import type { Random } from "../fuzz/random.js";
 import type { Mishap } from "./proxy.js";
 import type { Replica } from "./replica.js";
-import { CONTROLLERS, HOME, type Stage } from "./stage.js";
+import { HOME, type Stage } from "./stage.js";
 
 /** One fault, ready to be injected. */
 export interface Injection {
@@ -21,7 +21,8 @@ export interface Fault {
 export const API_SERVER = "the API server";
 const TAKEOVER_MS = 20_000;
 
-const someController = (random: Random) => random.pick([...CONTROLLERS, "core"]);
+const someController = ({ controllers }: Stage, random: Random) =>
+  random.pick([...controllers, "core", "sharing"]);
 
 const leaseOf = (controller: string) => ({
   apiVersion: "coordination.k8s.io/v1",
@@ -33,7 +34,7 @@ function onProcess(
   act: (replica: Replica, stage: Stage, random: Random) => Promise<boolean | void>,
 ): Fault["plan"] {
   return (stage, random) => {
-    const target = someController(random);
+    const target = someController(stage, random);
     return {
       target,
       run: () => stage.replicaOf(target).isServing && act(stage.replicaOf(target), stage, random),
@@ -45,12 +46,13 @@ function onRequest(method: "any" | "write", mishaps: Mishap[]): Fault["plan"] {
   return ({ proxy }, random) => ({ run: () => proxy.trap(method, random.pick(mishaps)) });
 }
 
-function cutConnections({ proxy }: Stage, random: Random): Injection {
-  return { run: () => proxy.cut(someController(random)) };
+function cutConnections(stage: Stage, random: Random): Injection {
+  return { run: () => stage.proxy.cut(someController(stage, random)) };
 }
 
-function halfOpenConnections({ proxy, report }: Stage, random: Random): Injection {
-  const target = someController(random);
+function halfOpenConnections(stage: Stage, random: Random): Injection {
+  const { proxy, report } = stage;
+  const target = someController(stage, random);
   const run = async () => {
     if (!proxy.silence(target)) return false;
     // Most are reset in the end. The rest the controller must find out for itself.
@@ -71,6 +73,8 @@ async function kill(replica: Replica, stage: Stage, random: Random) {
 
 /** Both write: the second knows nothing of the Lease. */
 async function twoLeaders({ name }: Replica, stage: Stage, random: Random) {
+  // Every replica of the webhook serves, and here they would need one port.
+  if (name === "webhook") return false;
   const rival = stage.addReplica(name, { ignoresLease: true });
   const hasServed = await stage.until(() => rival.isServing, TAKEOVER_MS);
   await stage.report.pause(1000 + random.below(2000));
@@ -80,6 +84,7 @@ async function twoLeaders({ name }: Replica, stage: Stage, random: Random) {
 
 /** It wakes with work in hand and an old view, after a standby has taken its Lease. */
 async function pausedLeader(leader: Replica, stage: Stage) {
+  if (leader.name === "webhook") return false;
   const standby = stage.addReplica(leader.name);
   leader.signal("SIGSTOP");
   const hasTakenOver = await stage.until(() => standby.isServing, TAKEOVER_MS);

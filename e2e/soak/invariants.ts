@@ -24,7 +24,8 @@ function usersPart(object: Manifest) {
     data: object.data,
     status,
   };
-  return isWorkload(object) ? withoutProjections(part) : part;
+  // svcbind keeps an annotation of its own on a Pod and on a Password too.
+  return isWorkload(object) || ["Pod", "Password"].includes(object.kind) ? withoutProjections(part) : part;
 }
 
 function targets(binding: Manifest | undefined, workload: Manifest) {

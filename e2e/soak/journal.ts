@@ -17,7 +17,7 @@ export interface Change {
 export const STORE_AS_JSON = "--storage-media-type=application/json";
 
 const MARKER = "soak-marker";
-const WANTED = /\/tenant-\d+\/|\/clusterworkloadresourcemappings\//;
+const WANTED = /\/tenant-\d+\/|\/cluster(workloadresourcemappings|recipes)\//;
 
 export const idOf = ({ apiVersion, kind, metadata }: Manifest) =>
   `${metadata.namespace ?? ""}/${kind}.${apiVersion}/${metadata.name}`;

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { Agent, createServer as createHttpsServer, request as httpsRequest } from "node:https";
-import { createServer, type AddressInfo, type Server, type Socket } from "node:net";
+import { createSecureServer } from "node:http2";
+import { connect, createServer, type AddressInfo, type Server, type Socket } from "node:net";
 import type { ControlPlane } from "@svcbind/control-plane";
 
 /** What befalls a request: a failure in the server's name, or the loss of a successful answer. */
@@ -13,9 +14,9 @@ interface Trap {
   sprung(): void;
 }
 
-/** Leases and reviews of rights are bookkeeping, which goes on at rest. */
+/** Leases and reviews of rights go on at rest, and Events and the narrowing of the webhook's rules trail behind. */
 const isWrite = ({ method, url = "" }: IncomingMessage) =>
-  method !== "GET" && !/\/(leases|selfsubjectrulesreviews)\b/.test(url);
+  method !== "GET" && !/\/(leases|selfsubjectrulesreviews|events|mutatingwebhookconfigurations)\b/.test(url);
 
 /** Stands between the controllers and the API server, on loopback. Each controller has a port of its own. */
 export class Proxy {
@@ -27,8 +28,7 @@ export class Proxy {
   readonly #servers: Server[] = [];
   /** Each open connection, and the controller that made it. */
   readonly #connections = new Map<Socket, string>();
-  /** By both ports, since a TLS socket does not lead to the one beneath it. */
-  readonly #silent = new Set<string>();
+  readonly #silent = new WeakSet<Socket>();
   readonly #traps = new Set<Trap>();
   readonly #agent: Agent;
   #isPartitioned = false;
@@ -37,26 +37,39 @@ export class Proxy {
     this.#agent = new Agent({ ca: plane.tls.ca, keepAlive: true });
   }
 
-  /** Gives the address at which this controller finds the cluster. */
+  /** Gives the address at which this controller finds the cluster. Every third one meets HTTP/1.1 alone. */
   async listen(controller: string) {
     const { cert, key } = this.plane.tls;
-    const https = createHttpsServer({ cert, key, keepAliveTimeout: 0 }, (request, response) =>
-      this.#serve(controller, request, response),
-    );
-    const server = createServer({ noDelay: true }, (socket) => {
-      const id = idOf(socket);
+    const serve = (request: any, response: any) => this.#serve(controller, request, response);
+    const isPlain = this.#servers.length % 6 === 4;
+    const inner = isPlain
+      ? createHttpsServer({ cert, key }, serve)
+      : createSecureServer({ cert, key, allowHTTP1: true }, serve);
+    const innerPort = await this.#open(Object.assign(inner, { keepAliveTimeout: 0 }));
+    // Silence must lie beneath TLS, or HTTP/2 would go on answering pings.
+    const outer = createServer({ noDelay: true }, (socket) => {
       this.#connections.set(socket, controller);
-      socket.on("error", () => {});
+      if (this.#isPartitioned) this.#silent.add(socket);
+      const behind = connect({ port: innerPort, host: "127.0.0.1", noDelay: true });
+      for (const [from, to] of [
+        [socket, behind],
+        [behind, socket],
+      ] as const) {
+        from.on("error", () => {}).on("data", (chunk) => this.#silent.has(socket) || to.write(chunk));
+      }
+      behind.on("close", () => this.#silent.has(socket) || socket.end());
       socket.on("close", () => {
         this.#connections.delete(socket);
-        this.#silent.delete(id);
+        behind.destroy();
       });
-      if (this.#isPartitioned) socket.resume();
-      else https.emit("connection", socket);
     });
+    return `https://127.0.0.1:${await this.#open(outer)}`;
+  }
+
+  async #open(server: Server) {
     this.#servers.push(server);
     await once(server.listen(0, "127.0.0.1"), "listening");
-    return `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    return (server.address() as AddressInfo).port;
   }
 
   /** Closes a controller's connections, or everybody's. Tells whether there were any. */
@@ -69,7 +82,7 @@ export class Proxy {
   /** Leaves the connections open, and passes nothing along them ever again. New ones work. */
   silence(controller?: string) {
     const sockets = this.#socketsOf(controller);
-    for (const socket of sockets) this.#silent.add(idOf(socket));
+    for (const socket of sockets) this.#silent.add(socket);
     return sockets.length > 0;
   }
 
@@ -115,10 +128,10 @@ export class Proxy {
   }
 
   #serve(controller: string, request: IncomingMessage, response: ServerResponse) {
-    const { method, url, headers, socket } = request;
-    const id = idOf(socket);
-    const isHeard = () => !this.#silent.has(id);
-    if (!isHeard()) return;
+    const { method, url, socket } = request;
+    const headers: OutgoingHttpHeaders = Object.fromEntries(
+      Object.entries(request.headers).filter(([name]) => !name.startsWith(":")),
+    );
     if (isWrite(request)) this.writes.push(`${controller}: ${method} ${url}`);
 
     const trap = this.#takeTrap(request);
@@ -127,27 +140,29 @@ export class Proxy {
       return refuse(response, trap.mishap);
     }
 
-    const fail = () => isHeard() && socket.destroy();
+    const fail = () => socket.destroy();
     const upstream = httpsRequest(this.plane.url + url, { method, headers, agent: this.#agent }, (answer) => {
       answer.on("error", fail);
       if (trap && answer.statusCode! < 300) {
         trap.sprung();
-        return void socket.destroy();
+        return void fail();
       }
-      if (isHeard()) response.writeHead(answer.statusCode!, answer.headers).flushHeaders();
-      answer.on("end", () => isHeard() && response.end());
+      response.writeHead(answer.statusCode!, {
+        "content-type": answer.headers["content-type"] ?? "",
+        ...(answer.headers["retry-after"] && { "retry-after": answer.headers["retry-after"] }),
+      });
+      response.flushHeaders();
+      answer.on("end", () => response.end());
       answer.on("data", (chunk: Buffer) => {
         if (chunk.includes('"reason":"Expired"')) this.expiredWatches++;
-        if (isHeard()) response.write(chunk);
+        response.write(chunk);
       });
     });
     upstream.on("error", fail);
-    response.on("close", () => response.writableEnded || upstream.destroy());
+    response.on("error", () => {}).on("close", () => response.writableEnded || upstream.destroy());
     request.pipe(upstream);
   }
 }
-
-const idOf = (socket: Socket) => `${socket.localPort} ${socket.remotePort}`;
 
 function refuse(response: ServerResponse, { status, retryAfter }: Exclude<Mishap, string>) {
   response.writeHead(status, {

@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import type { Program, Workspace } from "@svcbind/control-plane";
 import { freeAddress } from "../support/address.js";
 import type { Report } from "./report.js";
 
-const BUNDLE = fileURLToPath(new URL("../../dist/svcbind.js", import.meta.url));
 const RESTART_DELAY_MS = 200;
 
 /** One controller's process, which is started again when it ends, as a kubelet would. */
@@ -20,7 +18,8 @@ export class Replica {
 
   constructor(
     readonly name: string,
-    private readonly node: readonly [string, ...string[]],
+    /** Node with its flags, and the bundle. */
+    private readonly command: readonly [string, ...string[]],
     private readonly flags: readonly string[],
     private readonly workspace: Workspace,
     private readonly report: Report,
@@ -71,23 +70,27 @@ export class Replica {
       if (this.#isRetired) return;
       let hasStarted = false;
       let partial = "";
-      const args = [BUNDLE, "run", this.name, "--log-level=debug", `--metrics-bind-address=${this.#address}`];
-      this.#program = this.workspace.run(this.node[0], [...this.node.slice(1), ...args, ...this.flags], {
-        onOutput: (text) => {
-          const lines = (partial + text).split("\n");
-          partial = lines.pop()!;
-          for (const line of lines) {
-            if (line.includes('"msg":"started"')) {
-              this.isServing = hasStarted = true;
-              this.terms++;
+      const args = ["run", this.name, "--log-level=debug", `--metrics-bind-address=${this.#address}`];
+      this.#program = this.workspace.run(
+        this.command[0],
+        [...this.command.slice(1), ...args, ...this.flags],
+        {
+          onOutput: (text) => {
+            const lines = (partial + text).split("\n");
+            partial = lines.pop()!;
+            for (const line of lines) {
+              if (line.includes('"msg":"started"')) {
+                this.isServing = hasStarted = true;
+                this.terms++;
+              }
+              if (/"msg":"(lost the Lease|stopping)/.test(line)) this.isServing = false;
+              if (line.includes('"msg":"stopping"')) hasStarted = false;
+              this.report.searchForCanary(`the log of ${this.name}`, line);
+              this.report.note(`${this.name}[${this.pid}]`, line);
             }
-            if (/"msg":"(lost the Lease|stopping)/.test(line)) this.isServing = false;
-            if (line.includes('"msg":"stopping"')) hasStarted = false;
-            this.report.searchForCanary(`the log of ${this.name}`, line);
-            this.report.note(`${this.name}[${this.pid}]`, line);
-          }
+          },
         },
-      });
+      );
       const { code, signal } = await this.#program.exited;
       this.isServing = false;
       // One that cannot reach the cluster at its start is meant to exit.

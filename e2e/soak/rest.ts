@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { conditionOf } from "@svcbind/kube";
 import { render } from "@svcbind/cli";
 import type { Manifest } from "../support/manifests.js";
+import { unrevoked } from "./credential-invariants.js";
 import { idOf } from "./journal.js";
 import { inFixedOrder, isWorkload, mountedBindings, withoutProjections } from "./projections.js";
 import type { Stage } from "./stage.js";
 import { STRANGER_LABEL } from "./users.js";
+import { UNGRANTED_IMPORT } from "./world/sharing.js";
 
 /** This only ends a run that would hang. */
 const PATIENCE_MS = 150_000;
@@ -34,6 +36,8 @@ function withoutRevisions(value: object) {
 
 /** The part of an object on which the cluster and `render` must agree. */
 function outcomeOf(object: Manifest) {
+  // Only the cluster knows a generated password.
+  if (object.metadata.name.endsWith("-password")) return { type: object.type };
   if (object.kind === "Secret") return { type: object.type, data: object.data ?? {} };
   if (isWorkload(object))
     return inFixedOrder(withoutRevisions({ labels: object.metadata.labels, spec: object.spec }));
@@ -67,34 +71,38 @@ async function differences(stage: Stage, given: Manifest[], partOf: (object: Man
   });
 }
 
-function notReady(objects: Manifest[]) {
+export function notReady(objects: Manifest[]) {
   return objects
     .filter(
-      (object) => hasOurStatus(object) && object.metadata.namespace && conditionOf(object)?.status !== "True",
+      (object) =>
+        hasOurStatus(object) &&
+        object.metadata.namespace &&
+        object.metadata.name !== UNGRANTED_IMPORT.name &&
+        conditionOf(object)?.status !== "True",
     )
     .map((object) => `${idOf(object)} is sound, but has the status ${JSON.stringify(object.status)}`);
 }
 
-/** The core's second patch, which gives up its fields to an owner who applies. */
+/** The core's second patch, which gives up the fields that would conflict with an owner who applies. It leaves no time. */
 function pendingHandovers(stage: Stage) {
   return stage.journal
     .objects()
     .filter((object) => isWorkload(object) && mountedBindings(object).length > 0)
     .filter(({ metadata: { managedFields = [] } }) => {
-      const managers = managedFields as { manager: string; operation: string }[];
+      const managers = managedFields as { manager: string; operation: string; time?: string }[];
       return (
         managers.some(({ operation }) => operation === "Apply") &&
-        managers.some(({ manager }) => manager === "svcbind")
+        managers.some(({ manager, time }) => manager === "svcbind" && time)
       );
     })
-    .map((workload) => `${idOf(workload)} still has svcbind among its field managers`);
+    .map((workload) => `${idOf(workload)} still has fields of svcbind that would conflict`);
 }
 
 /** A broken input leaves the last good output, so only once all are `mended` do the inputs alone decide. */
 async function whatIsAmiss(stage: Stage, mended: boolean) {
   await stage.journal.catchUp();
   const live = stage.journal.objects().filter(({ kind }) => kind !== "Event");
-  const found = await differences(stage, live, mended ? everythingOf : outcomeOf);
+  const found = [...unrevoked(live), ...(await differences(stage, live, mended ? everythingOf : outcomeOf))];
   if (!mended || found.length > 0) return found;
   return [
     ...(await differences(stage, inputsOf(live), outcomeOf)),

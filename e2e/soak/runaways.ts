@@ -56,6 +56,12 @@ export const RUNAWAYS: Runaway[] = [
     ["huge padding", '{{ printf "%999999999d" 1 }}', "padding limit"],
     ["deep nesting", "{{ if 1 }}".repeat(20_000), "nesting limit"],
     ["the longest source", "{{1}}".repeat(52_000) + forever(""), "step limit"],
+    ["a pattern over a large text", '{{ regexReplaceAll "(a|aa)*b|a" $.big "$0$0" }}', "limit"],
+    ["a loop of patterns", forever('{{ $x = regexFind (print "(a{1,9}){1,99}" $x) $.host }}'), "limit"],
+    ["a loop of YAML", forever('{{ $x = fromYaml "a: [b, {c: d}]" | toYaml }}'), "step limit"],
+    ["deep YAML", '{{ fromYaml (replace "a" "[" $.big) }}', "limit"],
+    ["a loop of URLs", forever('{{ $x = urlParse (print "a://" $.big) }}'), "step limit"],
+    ["a loop of PEM", forever('{{ $x = pemBlocks "A" $.big }}'), "step limit"],
     ["a longer source", "{{1}}".repeat(100_000), "source size limit"],
   ]),
   ...of("HandlebarsTemplate", [

@@ -1,19 +1,24 @@
 import { Random } from "../fuzz/random.js";
+import { CredentialInvariants } from "./credential-invariants.js";
 import { API_SERVER, FAULTS, type Fault } from "./faults.js";
 import { Invariants } from "./invariants.js";
 import { expectCurrent, expectNoMoreWrites } from "./rest.js";
 import { onStage, type Stage } from "./stage.js";
-import { TENANTS, Users } from "./users.js";
+import { upgradeUnderLoad } from "./upgrade.js";
+import { Users } from "./users.js";
+import { TENANTS } from "./world/sharing.js";
 
 export interface SoakOptions {
   bin: string;
   seed: number;
   faults: number;
+  /** A built checkout of an earlier release. The first fault is then the upgrade from it. */
+  release?: string | undefined;
   onProgress?: (line: string) => void;
 }
 
-const FAULTS_BETWEEN_RESTS = 120;
-const FAULTS_AT_ONCE = 3;
+const FAULTS_BETWEEN_RESTS = 250;
+const FAULTS_AT_ONCE = 6;
 const LEASE_SECONDS = 6;
 const CHANGE_GAP_MS = 80;
 const FAULT_GAP_MS = 600;
@@ -24,10 +29,12 @@ const WEIGHTED = FAULTS.flatMap((fault) => Array<Fault>(fault.weight).fill(fault
 export async function populate(stage: Stage, seed: number) {
   const users = new Users(stage, seed);
   const invariants = new Invariants(stage.report, users.deleted);
-  stage.journal.listeners.push(invariants.check);
+  const credentials = new CredentialInvariants(stage.report);
+  stage.journal.listeners.push(invariants.check, credentials.check);
   await users.moveIn();
+  if (stage.options.release) await upgradeUnderLoad(stage, users);
   await expectCurrent(stage, { mended: true });
-  return { users, invariants };
+  return { users, invariants, credentials };
 }
 
 /** Injects the seed's faults, in order and several at once. The first are one of each kind. */
@@ -69,9 +76,9 @@ class Storm {
 }
 
 /** Throws at the first broken invariant. */
-export function soak({ bin, seed, faults, onProgress }: SoakOptions) {
-  return onStage({ bin, leaseSeconds: LEASE_SECONDS }, async (stage) => {
-    const { users, invariants } = await populate(stage, seed);
+export function soak({ bin, seed, faults, release, onProgress }: SoakOptions) {
+  return onStage({ bin, release, leaseSeconds: LEASE_SECONDS }, async (stage) => {
+    const { users, invariants, credentials } = await populate(stage, seed);
     const storm = new Storm(stage, seed);
 
     while (storm.drawn < faults) {
@@ -83,6 +90,7 @@ export function soak({ bin, seed, faults, onProgress }: SoakOptions) {
       await Promise.all([raging.finally(() => (isRaging = false)), ...TENANTS.map(changing)]);
 
       stage.report.note("rest", "begins");
+      await users.removePods();
       const seconds = await expectCurrent(stage, { mended: false });
       await users.mend();
       await expectCurrent(stage, { mended: true });
@@ -96,6 +104,7 @@ export function soak({ bin, seed, faults, onProgress }: SoakOptions) {
       faults: Object.fromEntries(storm.injected),
       changes: users.changes,
       judgedWrites: invariants.judged,
+      seen: credentials.seen,
       expiredWatches: stage.proxy.expiredWatches,
     };
   });

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ControlPlane } from "@svcbind/control-plane";
 import {
@@ -9,6 +10,7 @@ import {
   NotReady,
   resourcePath,
 } from "@svcbind/kube";
+import { freeAddress } from "../support/address.js";
 import { readManifests, type Manifest } from "../support/manifests.js";
 import { Journal, STORE_AS_JSON } from "./journal.js";
 import { Proxy } from "./proxy.js";
@@ -16,15 +18,7 @@ import { Replica } from "./replica.js";
 import { Report } from "./report.js";
 import { OPERATOR_CRDS, OPERATOR_ROLE } from "./world/operator.js";
 
-export const CONTROLLERS = [
-  "core",
-  "jsonpath",
-  "go-template",
-  "handlebars",
-  "type-provider",
-  "annotations",
-  "selector",
-];
+const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 
 export interface StageOptions {
   /** The folder of Kubernetes binaries. */
@@ -33,6 +27,8 @@ export interface StageOptions {
   leaseSeconds?: number;
   /** Default: all. */
   controllers?: readonly string[];
+  /** A built checkout of an earlier release, which runs until `upgrade`. */
+  release?: string;
   /** The command that starts Node for a controller. */
   node?: readonly [string, ...string[]];
 }
@@ -42,9 +38,10 @@ export const HOME = "svcbind-system";
 // A compaction expires only the watches that go past the API server's own cache.
 const UNCACHED = "--watch-cache-sizes=secrets#0,configmaps#0,deployments.apps#0";
 
-// The admission policies stay out, or they would hide a controller's attempt on a stranger's Secret.
-const INSTALLED = /^(Namespace|ServiceAccount|(Cluster)?Role(Binding)?)$/;
-const SHIPPED = readManifests(fileURLToPath(new URL("../../manifests", import.meta.url)));
+// The other admission policies stay out, or they would hide a controller's attempt on a stranger's Secret.
+const INSTALLED = /^(Namespace|ServiceAccount|Secret|MutatingWebhookConfiguration|(Cluster)?Role(Binding)?)$/;
+const isInstalled = ({ kind, metadata }: Manifest) =>
+  INSTALLED.test(kind) || metadata.name === "svcbind-core-requires";
 
 /** A failure that one of the faults can cause. */
 export const isPassing = (error: unknown): boolean =>
@@ -56,10 +53,6 @@ export const isPassing = (error: unknown): boolean =>
 /** A control plane with svcbind installed, and each controller in its own process, behind the proxy. */
 export class Stage {
   readonly report = new Report();
-  readonly crds = [...SHIPPED.filter(({ kind }) => kind === "CustomResourceDefinition"), ...OPERATOR_CRDS];
-  readonly grants = SHIPPED.filter(
-    ({ kind, subjects }) => kind.endsWith("RoleBinding") && subjects[0].name !== "svcbind-webhook",
-  );
   readonly replicas = new Set<Replica>();
   plane!: ControlPlane;
   proxy!: Proxy;
@@ -68,7 +61,44 @@ export class Stage {
   #discovery!: Discovery;
   readonly #kubeconfigs = new Map<string, string>();
 
-  constructor(readonly options: StageOptions) {}
+  #checkout: string;
+  #shipped: Manifest[];
+  #webhookAddress = "";
+
+  constructor(readonly options: StageOptions) {
+    this.#checkout = options.release ?? CHECKOUT;
+    this.#shipped = readManifests(join(this.#checkout, "manifests"));
+  }
+
+  get crds() {
+    return [...this.#shipped.filter(({ kind }) => kind === "CustomResourceDefinition"), ...OPERATOR_CRDS];
+  }
+
+  get grants() {
+    return this.#shipped.filter(
+      ({ kind, subjects }) => kind.endsWith("RoleBinding") && subjects[0].kind === "ServiceAccount",
+    );
+  }
+
+  get controllers(): readonly string[] {
+    const deployments = this.#shipped.filter(({ kind }) => kind === "Deployment");
+    return (
+      this.options.controllers ?? deployments.map(({ metadata }) => metadata.name.replace("svcbind-", ""))
+    );
+  }
+
+  /** Whether the cluster has this kind. An earlier release lacks some. */
+  serves({ apiVersion, kind }: { apiVersion: string; kind: string }) {
+    return !apiVersion.startsWith("mapping.") || this.crds.some(({ spec }) => spec.names.kind === kind);
+  }
+
+  /** Switches to this checkout as `helm upgrade` would: the CRDs and roles, and then each controller. */
+  async upgrade() {
+    this.#checkout = CHECKOUT;
+    this.#shipped = readManifests(join(CHECKOUT, "manifests"));
+    for (const crd of this.crds) await this.persist(() => this.apply(crd));
+    await this.#install();
+  }
 
   async start() {
     const apiServerFlags = [STORE_AS_JSON, UNCACHED];
@@ -79,15 +109,28 @@ export class Stage {
     this.journal = new Journal(this.plane, this.report);
     await this.journal.start();
 
-    const objects = [...SHIPPED.filter(({ kind }) => INSTALLED.test(kind)), OPERATOR_ROLE];
+    this.#webhookAddress = await freeAddress();
+    await this.#install();
+  }
+
+  async #install() {
+    const objects = structuredClone([...this.#shipped.filter(isInstalled), OPERATOR_ROLE]);
     objects.sort((a, b) => Number(b.kind === "Namespace") - Number(a.kind === "Namespace"));
-    for (const object of objects) await this.persist(() => this.apply(object));
-    for (const name of this.options.controllers ?? CONTROLLERS) {
+    for (const object of objects) {
+      if (object.webhooks) object.webhooks[0].clientConfig = { url: `https://${this.#webhookAddress}` };
+      await this.persist(() => this.apply(object));
+    }
+
+    for (const name of this.controllers) {
       const path = `/api/v1/namespaces/${HOME}/serviceaccounts/svcbind-${name}/token`;
       const body = { spec: { expirationSeconds: 7 * 86_400 } };
       const { status } = await this.client.request<Manifest>("POST", path, { body });
-      const access = { server: await this.proxy.listen(name), namespace: HOME };
-      this.#kubeconfigs.set(name, await this.plane.writeKubeconfig({ token: status.token }, access));
+      const earlier = this.replicaOf(name);
+      if (earlier) await this.retire(earlier, "SIGTERM");
+      else {
+        const access = { server: await this.proxy.listen(name), namespace: HOME };
+        this.#kubeconfigs.set(name, await this.plane.writeKubeconfig({ token: status.token }, access));
+      }
       this.addReplica(name);
     }
   }
@@ -104,7 +147,15 @@ export class Stage {
     const { leaseSeconds, node = [process.execPath] } = this.options;
     const flags = [`--kubeconfig=${this.#kubeconfigs.get(name)}`];
     if (leaseSeconds && !ignoresLease) flags.push("--leader-elect", `--lease-duration=${leaseSeconds}`);
-    const replica = new Replica(name, node, flags, this.plane.workspace, this.report);
+    if (name === "webhook")
+      flags.push(`--webhook-bind-address=${this.#webhookAddress}`, "--webhook-drain-seconds=0");
+    const replica = new Replica(
+      name,
+      [...node, join(this.#checkout, "dist/svcbind.js")],
+      flags,
+      this.plane.workspace,
+      this.report,
+    );
     this.replicas.add(replica);
     return replica;
   }

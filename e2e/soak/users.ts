@@ -4,8 +4,10 @@ import { Random } from "../fuzz/random.js";
 import { secret, type Manifest } from "../support/manifests.js";
 import { idOf } from "./journal.js";
 import { isPassing, type Stage } from "./stage.js";
-import { MAPPERS, SECRET_WRITERS } from "./world/mappers.js";
-import { DATABASES, password, SECRETS, SETTINGS } from "./world/operator.js";
+import { CLUSTER_RECIPE, FURTHER_MAPPERS, GENERATED, MAPPERS, SECRET_WRITERS } from "./world/mappers.js";
+import { CERTIFICATE, DATABASES, password, SECRETS, SETTINGS } from "./world/operator.js";
+import { pod, POD_BINDING } from "./world/pods.js";
+import { SHARING, TENANTS } from "./world/sharing.js";
 import type { Body, Slot } from "./world/slot.js";
 import { BINDINGS, MAPPING, WORKLOADS } from "./world/workloads.js";
 
@@ -14,8 +16,8 @@ export const STAMP = "example.com/write";
 /** On the Secrets that users make. */
 export const STRANGER_LABEL = "example.com/stranger";
 
-export const TENANTS = ["tenant-1", "tenant-2", "tenant-3"];
-const SLOTS = [...SECRETS, SETTINGS, ...DATABASES, ...MAPPERS, ...WORKLOADS, MAPPING, ...BINDINGS];
+const FIRST_SLOTS = [...SECRETS, SETTINGS, ...DATABASES, ...MAPPERS, ...WORKLOADS, MAPPING, ...BINDINGS];
+const SLOTS = [...FIRST_SLOTS, CERTIFICATE, CLUSTER_RECIPE, ...FURTHER_MAPPERS, ...SHARING, POD_BINDING];
 const MERGE = "application/merge-patch+json";
 
 // Repairs of an object slow down, to five minutes, until its rival has been quiet for one. Rest would wait for that.
@@ -39,6 +41,18 @@ export class Users {
     private readonly seed: number,
   ) {}
 
+  /** An earlier release has only the first of them. */
+  get #slots() {
+    return SLOTS.every((slot) => this.stage.serves(slot)) ? SLOTS : FIRST_SLOTS;
+  }
+
+  /** A Pod cannot follow an edit of its binding, so none is left for a rest. */
+  async removePods() {
+    await this.stage.journal.catchUp();
+    for (const object of this.stage.journal.objects())
+      if (object.kind === "Pod") await this.stage.persist(() => this.#delete(object));
+  }
+
   async moveIn() {
     for (const name of TENANTS)
       await this.stage.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
@@ -51,9 +65,13 @@ export class Users {
     this.#turns.set(tenant, index);
     this.changes++;
     const random = new Random(this.seed, index * TENANTS.length + TENANTS.indexOf(tenant));
-    const change: Promise<unknown> = random.oneIn(10)
-      ? this.#meddle(tenant, random)
-      : this.#rewrite(tenant, random);
+    const roll = random.below(20);
+    const change: Promise<unknown> =
+      roll < 2
+        ? this.#meddle(tenant, random)
+        : roll < 3
+          ? this.#replacePod(tenant, random)
+          : this.#rewrite(tenant, random);
     await change.catch((error) => isPassing(error) || Promise.reject(error));
   }
 
@@ -67,8 +85,12 @@ export class Users {
         const output = stage.journal.find(outputOf(slot, tenant));
         if (output?.metadata.labels?.[STRANGER_LABEL]) await stage.persist(() => this.#delete(output));
       }
-      for (const slot of SLOTS) {
-        const object = this.#build(slot, tenant, slot.sound(random));
+      const generated = stage.journal.find(this.#build(GENERATED, tenant, {}));
+      const hasPassword = stage.journal.find(outputOf(GENERATED, tenant))?.data?.password;
+      // Its Secret was taken while nobody could put it back, and the status says how to go on.
+      if (generated && !hasPassword) await stage.persist(() => this.#delete(generated));
+      for (const slot of this.#slots) {
+        const object = this.#build(slot, tenant, slot.sound(random, tenant));
         const live = stage.journal.find(object);
         if (live && this.#sound.has(idOf(object)) && !hasEmptyRoot(live)) continue;
         await stage.persist(() => this.#put("mend", object));
@@ -82,15 +104,17 @@ export class Users {
     const random = new Random(this.seed, --this.#rounds);
     for (const tenant of TENANTS) {
       for (const slot of [...SECRETS, ...DATABASES, ...BINDINGS]) {
-        await this.stage.persist(() => this.#put("renew", this.#build(slot, tenant, slot.sound(random))));
+        await this.stage.persist(() =>
+          this.#put("renew", this.#build(slot, tenant, slot.sound(random, tenant))),
+        );
       }
     }
   }
 
   async #rewrite(tenant: string, random: Random) {
-    const slot = random.pick(SLOTS);
-    if (slot === MAPPING && tenant !== TENANTS[0]) return;
-    const body = slot.sound(random);
+    const slot = random.pick(this.#slots);
+    if (slot.isClusterScoped && tenant !== TENANTS[0]) return;
+    const body = slot.sound(random, tenant);
     const flawed = random.oneIn(5) ? slot.broken?.(body, random) : undefined;
     const object = this.#build(slot, tenant, flawed ?? body);
     const id = idOf(object);
@@ -102,6 +126,16 @@ export class Users {
     this.#sound.delete(id);
     await this.#put(flawed ? "break" : "write", object);
     if (!flawed) this.#sound.add(id);
+  }
+
+  async #replacePod(tenant: string, random: Random) {
+    if (!this.#slots.includes(POD_BINDING)) return;
+    const object = pod(tenant, `pod-${random.below(3)}`, this.#stamp());
+    await this.#delete(object);
+    // The policy refuses it while its binding or the webhook is not there.
+    await this.stage
+      .send("POST", object)
+      .catch((error) => hasStatus(error, 403, 422) || Promise.reject(error));
   }
 
   async #redeploy(workload: Manifest, random: Random) {
@@ -129,7 +163,7 @@ export class Users {
   /** Deletes or edits a mapper's output, or puts a stranger's Secret in its place. */
   async #meddle(tenant: string, random: Random) {
     const { stage } = this;
-    const slot = random.pick(SECRET_WRITERS);
+    const slot = random.pick(SECRET_WRITERS.filter((each) => stage.serves(each)));
     const output = outputOf(slot, tenant);
     const { data } = secret("", { password: password(random) });
     const way = random.pick(["delete", "edit", "squat", "squat as another's"]);
@@ -172,7 +206,7 @@ export class Users {
     const { labels, annotations } = (body.metadata ?? {}) as Manifest["metadata"];
     const metadata = {
       name,
-      ...(slot !== MAPPING && { namespace: tenant }),
+      ...(!slot.isClusterScoped && { namespace: tenant }),
       labels: kind === "Secret" ? { [STRANGER_LABEL]: "true" } : labels,
       annotations: { ...annotations, ...this.#stamp() },
     };

@@ -1,5 +1,5 @@
 import type { Random } from "../../fuzz/random.js";
-import { DATABASE, DATABASES, SECRETS, SETTINGS } from "./operator.js";
+import { CERTIFICATE, DATABASE, DATABASES, SECRETS, SETTINGS } from "./operator.js";
 import { refTo, type Slot } from "./slot.js";
 
 const apiVersion = "mapping.service.binding/v1alpha2";
@@ -62,6 +62,60 @@ const declared = mapper(
   [{ annotations: { "service.binding/flawed": "path={.status.absent}" } }],
 );
 
+/** Two steps over a Database. An edit must reach every tenant's Recipe. */
+export const CLUSTER_RECIPE: Slot = {
+  apiVersion,
+  kind: "ClusterRecipe",
+  name: "database",
+  isClusterScoped: true,
+  sound: (random) => ({
+    spec: {
+      service: { group: "example.com", kind: DATABASE.kind },
+      steps: [
+        {
+          kind: "JSONPath",
+          spec: {
+            inherit: false,
+            sources: [{ id: "login", apiVersion: "v1", kind: "Secret", name: "{.status.secretName}" }],
+            mappings: [{ name: "password", source: "login", key: "password" }],
+          },
+        },
+        {
+          kind: "GoV1Template",
+          spec: {
+            mappings: [{ name: "url", value: `db://{{ uriescape .password }}@host/${random.below(10)}` }],
+          },
+        },
+      ],
+    },
+  }),
+  broken: ({ spec }) => ({
+    spec: {
+      ...spec,
+      steps: [spec.steps[0], { kind: "GoV1Template", spec: templates("{{ fail .password }}")[0] }],
+    },
+  }),
+};
+
+const cooked = mapper("Recipe", "cooked", DATABASES, () => ({}), [
+  { recipe: "absent" },
+  { parameters: { unknown: "a" } },
+]);
+const stores = mapper("Keystore", "stores", [CERTIFICATE], (random) => ({ inherit: random.oneIn(2) }), [
+  { keyEntry: "ca.crt" },
+]);
+
+let rotations = 0;
+export const GENERATED: Slot = {
+  apiVersion,
+  kind: "Password",
+  name: "generated",
+  sound: (random) => ({
+    spec: { length: 16 + random.below(16), rotation: String(random.oneIn(3) ? ++rotations : rotations) },
+  }),
+  broken: ({ spec }) => ({ spec: { ...spec, characters: "Digits", exclude: "0123" } }),
+};
+
 const tier = (value: string) => ({ ...DATABASE, selector: { matchLabels: { tier: value } } });
 
 const chosen: Slot = {
@@ -109,5 +163,7 @@ const typed: Slot = mapper(
   [{ service: { ...refTo(url), kind: "GoTemplate" } }],
 );
 
+/** Those that any binding may name. */
 export const MAPPERS = [facts, declared, chosen, url, dsn, typed];
-export const SECRET_WRITERS = MAPPERS.filter((slot) => slot !== chosen);
+export const FURTHER_MAPPERS = [cooked, stores, GENERATED];
+export const SECRET_WRITERS = [...MAPPERS, ...FURTHER_MAPPERS].filter((slot) => slot !== chosen);

@@ -1,3 +1,4 @@
+import { createAuthority } from "../../../packages/control-plane/src/authority.js";
 import type { Random } from "../../fuzz/random.js";
 import { crd, secret, type Manifest } from "../../support/manifests.js";
 import { CANARY } from "../report.js";
@@ -40,6 +41,22 @@ const credentials = (name: string): Slot => ({
 });
 
 export const SECRETS = [credentials("credentials-a"), credentials("credentials-b")];
+
+const authority = await createAuthority();
+const pairs = await Promise.all(["a", "b", "c"].map((user) => authority.issue(user)));
+
+export const CERTIFICATE: Slot = {
+  apiVersion: "v1",
+  kind: "Secret",
+  name: "certificate",
+  sound: (random) => {
+    const { cert, key } = random.pick(pairs);
+    return { data: secret("", { "tls.crt": cert, "tls.key": key, "ca.crt": authority.cert }).data };
+  },
+  broken: ({ data }, random) => ({
+    data: { ...data, "tls.key": btoa(encodeURIComponent(password(random))) },
+  }),
+};
 
 export const SETTINGS: Slot = {
   apiVersion: "v1",

@@ -8,7 +8,9 @@ export interface Slot {
   apiVersion: string;
   kind: string;
   name: string;
-  sound(random: Random): Body;
+  /** All tenants share it, and only the first one changes it. */
+  isClusterScoped?: boolean;
+  sound(random: Random, tenant: string): Body;
   /** Given a sound body, one that the cluster accepts and that breaks something. */
   broken?(body: any, random: Random): Body;
 }

@@ -85,11 +85,11 @@ const runnerMapping = (...paths: string[]) => ({
 /** A valid path that matches nothing. */
 export const NO_CONTAINERS = ".spec.absent[*]";
 
-/** Cluster-scoped, so all tenants share it. */
 export const MAPPING: Slot = {
   apiVersion: "servicebinding.io/v1",
   kind: "ClusterWorkloadResourceMapping",
   name: "runners.example.com",
+  isClusterScoped: true,
   sound: (random) => runnerMapping(".spec.steps[*]", ...(random.oneIn(2) ? [".spec.finally[*]"] : [])),
   broken: (_, random) => runnerMapping(random.pick([".spec.steps[", NO_CONTAINERS])),
 };
