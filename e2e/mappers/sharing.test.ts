@@ -301,6 +301,22 @@ test("render resolves imports across the namespaces in its files", async () => {
   ]);
 });
 
+test("render changes nothing in an export of the cluster that lacks the Namespace objects", async () => {
+  const { data, shop, grant, borrowed } = await shared();
+  const selector = { matchLabels: { team: null, "kubernetes.io/metadata.name": shop.name } };
+  const granting = await data.expectReady(await data.patch(grant, { spec: { to: { selector } } }));
+  const output = await shop.secretOf(borrowed);
+  const crd = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    name: "bindingexports.mapping.service.binding",
+  };
+  const items = [await data.get(source), granting, await shop.get(borrowed), output, await data.get(crd)];
+  const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
+  const { stdout } = await svcbind(["render", "-f", "-", "-o", "json"], { input });
+  expect(JSON.parse(stdout).items.at(-1).metadata.annotations).toEqual(output.metadata.annotations);
+});
+
 test("a lost right and a deleted CRD revoke nothing", async () => {
   const { shop, borrowed, last } = await shared();
   const before = await shop.secretOf(last);

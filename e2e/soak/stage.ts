@@ -41,7 +41,7 @@ const UNCACHED = "--watch-cache-sizes=secrets#0,configmaps#0,deployments.apps#0"
 // The other admission policies stay out, or they would hide a controller's attempt on a stranger's Secret.
 const INSTALLED = /^(Namespace|ServiceAccount|Secret|MutatingWebhookConfiguration|(Cluster)?Role(Binding)?)$/;
 const isInstalled = ({ kind, metadata }: Manifest) =>
-  INSTALLED.test(kind) || metadata.name === "svcbind-core-requires";
+  INSTALLED.test(kind) || metadata?.name === "svcbind-core-requires";
 
 /** A failure that one of the faults can cause. */
 export const isPassing = (error: unknown): boolean =>

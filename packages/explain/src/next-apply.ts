@@ -1,5 +1,13 @@
 import { findMapping, lastAppliedManifest, nullFields, replacedLists } from "@svcbind/core";
-import { fieldAt, NotReady, PREFIX, textAt, type KubeObject, type Resource } from "@svcbind/kube";
+import {
+  fieldAt,
+  matchesSelector,
+  NotReady,
+  PREFIX,
+  textAt,
+  type KubeObject,
+  type Resource,
+} from "@svcbind/kube";
 import { helmManifest } from "./helm-manifest.js";
 import type { Inspection } from "./inspection.js";
 
@@ -9,14 +17,19 @@ const CONFIGURATIONS = {
 };
 const CURE = "run the webhook (the chart's webhook.enabled=true)";
 
-/** Whether svcbind's webhook receives this kind. Undefined if the caller may not see that, as few may. */
-async function hasWebhook({ plural }: Resource, { reader }: Inspection): Promise<boolean | undefined> {
+/** Whether svcbind's webhook receives this workload. Undefined if the caller may not see that, as few may. */
+async function hasWebhook(
+  workload: KubeObject,
+  { plural }: Resource,
+  { reader }: Inspection,
+): Promise<boolean | undefined> {
   const configurations = await reader
     .list(CONFIGURATIONS, undefined, {})
     .catch((error: unknown) => (error instanceof NotReady ? undefined : Promise.reject(error)));
   return configurations
     ?.flatMap((configuration) => configuration.webhooks)
     .filter((hook) => textAt(hook, "name") === `bind.${PREFIX}`)
+    .filter((hook) => matchesSelector(fieldAt(hook, "objectSelector") ?? {}, workload.metadata.labels))
     .flatMap((hook) => fieldAt(hook, "rules"))
     .flatMap((rule) => fieldAt(rule, "resources"))
     .includes(plural);
@@ -43,7 +56,7 @@ export async function warnOfNextApply(workload: KubeObject, inspection: Inspecti
           `each apply replaces ${path} whole, and removes the binding until it is repaired; ${CURE}, or bind its Pods by label`,
       ),
     ];
-    const isCovered = risks.length === 0 || (await hasWebhook(resource, inspection));
+    const isCovered = risks.length === 0 || (await hasWebhook(workload, resource, inspection));
     if (!isCovered)
       for (const risk of risks)
         inspection.warn(workload, isCovered === undefined ? `unless the webhook runs, ${risk}` : risk);

@@ -85,7 +85,7 @@ async function decideOutput(
   if (existing && !isOutputOf(object, existing)) return { problem: notOurs(existing) };
 
   const held = heldOutput(mapper, object, existing, options.lastInPlace);
-  const revocation = new Revocation(mapper, object, held, reader);
+  const revocation = new Revocation(mapper, object, held, reader, options.isPreview ?? false);
   await revocation.inspect(options.live ?? reader);
   const isPreview = options.isPreview || (isPaused(object) && !revocation.isDue);
   const run = await attempt(() =>

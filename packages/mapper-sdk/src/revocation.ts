@@ -54,6 +54,7 @@ export class Revocation {
     private readonly object: KubeObject,
     private readonly held: KubeObject | undefined,
     private readonly reader: Reader,
+    private readonly isPreview: boolean,
   ) {
     this.#namespace = object.metadata.namespace ?? "";
     this.#root = mapper.grant && `${this.#namespace}/${outputName(namedRef(object))}`;
@@ -132,6 +133,7 @@ export class Revocation {
         memo: memoOf(held) ?? {},
         held: this.#lent,
         isRevoked: this.#wasEmptied,
+        isPreview: this.isPreview,
         read: new RecordedInputs(this.reader, record),
         live: new RecordedInputs(live, record),
       });
@@ -153,7 +155,8 @@ export class Revocation {
       const withdrawn = new Set(this.#withdrawn);
       const epoch = this.#record.epochs[this.#root] ?? 0;
       // By the clock, so that the epoch still grows after the Secret has been deleted and made again.
-      const next = isWithdrawal || withdrawn.size > 0 ? Math.max(Date.now(), epoch + 1) : epoch;
+      const clock = this.isPreview ? 0 : Date.now();
+      const next = isWithdrawal || withdrawn.size > 0 ? Math.max(clock, epoch + 1) : epoch;
       const dropped = isWithdrawal
         ? []
         : this.#lent.filter((name) => !output.entries.has(name) && !withdrawn.has(name));

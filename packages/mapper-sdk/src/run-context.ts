@@ -54,6 +54,8 @@ export interface GrantInput<Spec> {
   held: readonly string[];
   /** The output has been emptied already. */
   isRevoked: boolean;
+  /** Nothing will be stored, and the objects at hand may be only a part of the cluster. */
+  isPreview: boolean;
   read: RunInputs;
   /** Reads from the API server and not from the cache. Confirm with it before anything is withdrawn. */
   live: RunInputs;

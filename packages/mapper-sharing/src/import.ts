@@ -31,16 +31,16 @@ const withdraws = (spec: ExportSpec | undefined, held: readonly string[]): boole
 
 /** What the export from which the present entries came still allows. An edit of `spec.from` does not change which that is. */
 async function grant(input: GrantInput<z.output<typeof specSchema>>): Promise<Grant | "ended"> {
-  const { spec, metadata, memo, held, isRevoked, read, live } = input;
+  const { spec, metadata, memo, held, isRevoked, isPreview, read, live } = input;
   const { namespace = spec.from.namespace, name = spec.from.name } = memo;
   const origin: Origin = { namespace, name };
   const consumer = metadata.namespace ?? "";
 
-  let granted = await grantedSpec(await findExport(origin, read), consumer, read);
+  let granted = await grantedSpec(await findExport(origin, read), consumer, read, isPreview);
   if (!isRevoked && withdraws(granted, held)) {
     const bindingExport = await findExport(origin, live);
     if (!bindingExport || bindingExport.metadata.deletionTimestamp) await assertExportsAreServed(live);
-    granted = await grantedSpec(bindingExport, consumer, live);
+    granted = await grantedSpec(bindingExport, consumer, live, isPreview);
     if (!withdraws(granted, held)) throw new ApiError(409, "Conflict", "the cache is behind");
   }
   return granted ? { namespace, entries: granted.entries } : "ended";

@@ -121,11 +121,17 @@ function isFree(room: Room, fitting: Fitting, path: string, fix: string): boolea
 }
 
 /** This is reported and takes nothing away, since a running application keeps what was mounted. */
-function checkWritable(room: Room, fitting: Fitting, path: string, reason: string, fix: string): void {
-  const around = room.readOnlyAround(path, fitting.leftovers.items);
+function checkWritable(room: Room, fitting: Fitting, inner: Item, reason: string, fix: string): void {
+  const around = room.readOnlyAround(inner, fitting.leftovers.items);
   if (!around) return;
   const mount = `the read-only volume ${JSON.stringify(around.mount.name)} at ${around.path}`;
-  report(room, fitting, reason, `${path} lies inside ${mount}, so the container could not start`, fix);
+  report(
+    room,
+    fitting,
+    reason,
+    `${pathOf(inner)} lies inside ${mount}, so the container could not start`,
+    fix,
+  );
 }
 
 function fitDirectory(room: Room, fitting: Fitting): Item | undefined {
@@ -147,13 +153,7 @@ function fitDirectory(room: Room, fitting: Fitting): Item | undefined {
   if (mountPath === undefined) return undefined;
   const mount = { name: volumeName, mountPath, readOnly: true };
   if (!isFree(room, fitting, pathOf(mount), "set another spec.name")) return undefined;
-  checkWritable(
-    room,
-    fitting,
-    pathOf(mount),
-    "InvalidBindingRoot",
-    `set ${ROOT_VARIABLE} to a path outside it`,
-  );
+  checkWritable(room, fitting, mount, "InvalidBindingRoot", `set ${ROOT_VARIABLE} to a path outside it`);
   return mount;
 }
 
@@ -164,7 +164,7 @@ function fitFile(room: Room, fitting: Fitting, mount: Item, directory: string): 
     return false;
   }
   if (!isFree(room, fitting, path, fix)) return false;
-  checkWritable(room, fitting, path, "MountPathConflict", fix);
+  checkWritable(room, fitting, mount, "MountPathConflict", fix);
   return true;
 }
 

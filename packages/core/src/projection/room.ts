@@ -4,8 +4,8 @@ import { DEFAULT_ROOT, ROOT_VARIABLE } from "../api/names.js";
 import type { Container } from "./containers.js";
 import { itemsAt, type Item } from "./draft.js";
 
-/** The kubelet mounts these read-only, whatever the mount says. */
-const READ_ONLY_VOLUMES = ["configMap", "secret", "downwardAPI", "projected", "image"];
+/** The kubelet mounts these read-only, whatever the mount says, and first makes a directory for each mount inside them. */
+const KUBELET_VOLUMES = ["configMap", "secret", "downwardAPI", "projected"];
 
 export const pathOf = (mount: Item): string => posix.resolve("/", textAt(mount, "mountPath") ?? "");
 
@@ -50,13 +50,15 @@ export class Room {
     this.earlierMounts = this.root === undefined ? itemsAt(bound, container.volumeMounts) : [];
   }
 
-  /** The container's own mount that most closely surrounds a path, if nothing can be created in it. */
-  readOnlyAround(path: string, ignored: ReadonlySet<Item>): { mount: Item; path: string } | undefined {
+  /** The container's own mount that most closely surrounds a new one, if that could not be made in it. */
+  readOnlyAround(inner: Item, ignored: ReadonlySet<Item>): { mount: Item; path: string } | undefined {
+    const path = pathOf(inner);
     const around = this.mounts.filter((own) => !ignored.has(own.mount) && isWithin(path, own.path));
     const [closest] = around.sort((a, b) => b.path.length - a.path.length);
-    const volume = this.volumes.get(closest?.mount.name);
-    const isReadOnly =
-      closest?.mount.readOnly === true || READ_ONLY_VOLUMES.some((source) => volume?.[source] != null);
-    return isReadOnly ? closest : undefined;
+    if (!closest) return undefined;
+    const volume = this.volumes.get(closest.mount.name);
+    if (KUBELET_VOLUMES.some((source) => volume?.[source] != null))
+      return inner.subPath || closest.mount.subPath ? closest : undefined;
+    return closest.mount.readOnly === true || volume?.image != null ? closest : undefined;
   }
 }

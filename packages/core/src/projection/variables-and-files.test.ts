@@ -141,3 +141,20 @@ test("both follow a custom mapping, and only a record that uses them has format 
     2, 1,
   ]);
 });
+
+test.each([
+  [{ emptyDir: {} }, {}, "Projected"],
+  [{ emptyDir: {} }, { readOnly: true }, "InvalidBindingRoot"],
+  [{ image: { reference: "data:1" } }, {}, "InvalidBindingRoot"],
+  [{ configMap: { name: "own" } }, { readOnly: true }, "Projected"],
+  [{ secret: { secretName: "own" } }, { subPath: "part" }, "InvalidBindingRoot"],
+])("a binding root inside the volume %j, mounted with %j, is %s", async (volume, mount, reason) => {
+  const container = {
+    env: [{ name: "SERVICE_BINDING_ROOT", value: "/own/bindings" }],
+    volumeMounts: [{ name: "own", mountPath: "/own", ...mount }],
+  };
+  const { reasons } = await plan(deployment(container, { volumes: [{ name: "own", ...volume }] }), [
+    binding("db"),
+  ]);
+  expect(reasons).toEqual({ db: reason });
+});
