@@ -17,6 +17,8 @@ interface Flags {
   pairs: number;
   largeRuns: number;
   rest: number;
+  idle: number;
+  installed?: boolean;
   json: string;
   plot?: string;
   profile?: string;
@@ -34,8 +36,10 @@ const command = new Command("npm run bench --")
   .option("--size <count>", `objects in a burst; many-* have ${SCALE} times that`, count, 1000)
   .option("--samples <count>", "single bindings and rotations in a trial", count, 100)
   .option("--pairs <count>", "trials of each side", count, 3)
-  .option("--large-runs <count>", "trials of many-*", count, 1)
+  .option("--large-runs <count>", "trials of many-* and at-rest", count, 1)
   .option("--rest <seconds>", "how long controllers are left alone", count, 3)
+  .option("--idle <seconds>", "how long the measure at-rest lasts", count, 900)
+  .option("--installed", "under the shipped roles and policies, with the webhook on")
   .option("--json <file>", "where every figure goes", "bench.json")
   .option("--plot <file>", "write an SVG of the times")
   .option("--profile <folder>", "run only our side, and write its CPU profiles there")
@@ -44,17 +48,20 @@ const flags = command.opts<Flags>();
 if (process.platform !== "linux") command.error("error: the benchmark reads /proc, so it needs Linux");
 
 function trialsOf(measure: MeasureName): { measure: MeasureName; side: Side }[] {
-  const { hasFloor, isLarge }: Measure = MEASURES[measure];
+  const { hasFloor, isLarge, isLong }: Measure = MEASURES[measure];
   // Neither side always goes first.
   const sidesOf = (pair: number): Side[] =>
     !hasFloor || flags.profile ? ["ours"] : pair % 2 ? ["floor", "ours"] : ["ours", "floor"];
-  const pairs = Array.from({ length: isLarge ? flags.largeRuns : flags.pairs }, (_, pair) => sidesOf(pair));
+  const pairs = Array.from({ length: isLarge || isLong ? flags.largeRuns : flags.pairs }, (_, pair) =>
+    sidesOf(pair),
+  );
   return pairs.flat().map((side) => ({ measure, side }));
 }
 
 const bin = await findKubernetes({ env: process.env, onProgress: console.error });
 const trials = names
   .filter((name) => command.args.length === 0 || command.args.includes(name))
+  .filter((name) => !flags.installed || !(MEASURES[name] as Measure).needsAdministrator)
   .flatMap(trialsOf);
 const hardware = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 const machine = { hardware, node: process.version, kubernetes: "", loadBefore: loadavg()[0]! };
@@ -64,6 +71,8 @@ async function runTrial(measure: MeasureName, side: Side): Promise<Figures> {
   const site = await Site.start({
     bin,
     restSeconds: flags.rest,
+    idleSeconds: flags.idle,
+    installed: flags.installed ?? false,
     profile: flags.profile && resolve(flags.profile),
   });
   try {

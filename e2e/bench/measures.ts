@@ -1,9 +1,12 @@
 import type { Figures, Scenario, Side } from "./scenario.js";
+import { atRest } from "./scenarios/at-rest.js";
 import { bindings } from "./scenarios/bindings.js";
 import { fanOut } from "./scenarios/fan-out.js";
 import { mappers } from "./scenarios/mappers.js";
 import { memory } from "./scenarios/memory.js";
+import { recipes } from "./scenarios/recipes.js";
 import { rotation } from "./scenarios/rotation.js";
+import { sharing } from "./scenarios/sharing.js";
 import { webhook } from "./scenarios/webhook.js";
 
 export interface Measure {
@@ -11,6 +14,10 @@ export interface Measure {
   hasFloor: boolean;
   /** Runs at `SCALE` times the size, and is compared with our own run at the plain size. */
   isLarge?: boolean;
+  /** Takes minutes, and gives the same figure each time. */
+  isLong?: boolean;
+  /** It runs controllers in a way that the manifests do not, so `--installed` leaves it out. */
+  needsAdministrator?: boolean;
 }
 
 export const SCALE = 10;
@@ -20,8 +27,11 @@ export const MEASURES = {
   mappers: { scenario: mappers, hasFloor: true },
   rotation: { scenario: rotation, hasFloor: true },
   "fan-out": { scenario: fanOut, hasFloor: true },
-  webhook: { scenario: webhook, hasFloor: true },
-  memory: { scenario: memory, hasFloor: false },
+  sharing: { scenario: sharing, hasFloor: true },
+  recipes: { scenario: recipes, hasFloor: false },
+  webhook: { scenario: webhook, hasFloor: true, needsAdministrator: true },
+  memory: { scenario: memory, hasFloor: false, needsAdministrator: true },
+  "at-rest": { scenario: atRest, hasFloor: false, isLong: true, needsAdministrator: true },
   "many-bindings": { scenario: bindings, hasFloor: false, isLarge: true },
   "many-mappers": { scenario: mappers, hasFloor: false, isLarge: true },
 } satisfies Record<string, Measure>;

@@ -18,6 +18,9 @@ export interface Row {
 
 export const TIMES_FLOOR = "× floor";
 
+/** An empty process is larger from Node 24 on. */
+const IDLE_MIB = Number.parseInt(process.versions.node) < 24 ? 75 : 90;
+
 /** The rows that these results are enough for. */
 export function rowsOf(results: readonly Result[], size: number): Row[] {
   const of = (measure: MeasureName, figure: string, side: Side = "ours"): number[] =>
@@ -42,15 +45,19 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
     ratio(`Webhook, ${label}`, "× create", of("webhook", figure), of("webhook", create, "floor"), goal);
   const count = (times = 1): string => (size * times).toLocaleString("en");
   const kinds = ["bindings", "mappers"] as const;
-  const peaks = [...kinds, "rotation", "fan-out", "webhook"] as const;
+  const peaks = [...kinds, "rotation", "fan-out", "sharing", "recipes", "webhook"] as const;
   const unrelated = `Added by ${count(UNRELATED_PER_OBJECT)} unrelated Secrets`;
 
   return [
-    paired(`${count()} bindings`, "bindings", "burstMs", 1.5),
-    paired("One binding", "bindings", "singleMs", 1.5),
-    paired(`${count()} mappers`, "mappers", "burstMs", 1.5),
-    paired("Rotation through three mappers", "rotation", "singleMs", 2),
+    paired(`${count()} bindings`, "bindings", "burstMs", 1.3),
+    paired("One binding", "bindings", "singleMs", 1.4),
+    paired(`${count()} mappers`, "mappers", "burstMs", 1.25),
+    paired("Rotation through three mappers", "rotation", "singleMs", 1.35),
     paired(`One Secret into ${count()} mappers`, "fan-out", "burstMs", 1.5),
+    paired(`One export into ${count()} namespaces`, "sharing", "burstMs", 1.5),
+    row("Imports looked at for a namespace's new label", "", of("sharing", "importsPerLabelChange"), 1),
+    row("Requests a minute at rest", "", of("at-rest", "requestsPerMinute"), 3),
+    row("Requests per Recipe of three steps", "", of("recipes", "requests"), 3),
     reviews("p99 against the median create", "p99Ms", "medianMs", 0.25),
     reviews("p99 against the p99 create", "p99Ms", "p99Ms", 0.25),
     reviews("median against the median create", "medianMs", "medianMs"),
@@ -62,17 +69,17 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
       row(`Writes after a restart, ${kind}`, "", of(kind, "writesAfterRestart"), 0),
     ]),
     ...Object.keys(IDLE).map((name) =>
-      row(`Idle memory, ${name}`, "MiB", of("memory", `idleMiB.${name}`), 75),
+      row(`Idle memory, ${name}`, "MiB", of("memory", `idleMiB.${name}`), IDLE_MIB),
     ),
     ...peaks.map((measure) => row(`Peak memory, ${measure}`, "MiB", of(measure, "peakMiB"), 128)),
-    row(`${unrelated}, as they are made`, "MiB", of("memory", "watchedMiB"), 15),
-    row(`${unrelated}, after a restart`, "MiB", of("memory", "listedMiB"), 15),
+    row(`${unrelated}, as they are made`, "MiB", of("memory", "watchedMiB"), 8),
+    row(`${unrelated}, after a restart`, "MiB", of("memory", "listedMiB"), 8),
     ...kinds.flatMap((kind) => {
       const [large, small] = [of(`many-${kind}`, "burstMs"), of(kind, "burstMs")];
       const against = small.length > 0 ? large.map(() => median(small)) : [];
       return [
-        ratio(`${count(SCALE)} ${kind}, against ${count()}`, "×", large, against, 12),
-        row(`Peak memory, ${count(SCALE)} ${kind}`, "MiB", of(`many-${kind}`, "peakMiB"), 300),
+        ratio(`${count(SCALE)} ${kind}, against ${count()}`, "×", large, against, 10.5),
+        row(`Peak memory, ${count(SCALE)} ${kind}`, "MiB", of(`many-${kind}`, "peakMiB"), 200),
       ];
     }),
   ].flat();

@@ -2,21 +2,28 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane } from "@svcbind/control-plane";
+import { freeAddress } from "../support/address.js";
 import { readAuditLog, writeVerbs, type AuditedRequest } from "../support/audit.js";
 import { crd, readManifests } from "../support/manifests.js";
 import { Api } from "./api.js";
 import { Controller, root } from "./controller.js";
+import { accountOf, installManifests } from "./installation.js";
 import { DATABASE } from "./objects.js";
 
 export interface SiteOptions {
   bin: string;
   /** How long controllers are left alone, before their memory is read or their writes at rest are counted. */
   restSeconds: number;
+  /** How long the requests of an idle installation are followed. */
+  idleSeconds: number;
   /** A folder for the controllers' CPU profiles. */
   profile: string | undefined;
+  /** Under the shipped roles and policies, with the webhook running beside the core. */
+  installed: boolean;
 }
 
 const USER = "svcbind";
+const isOurs = ({ user }: AuditedRequest): boolean => user.includes(USER);
 
 /** A fresh cluster, and the controllers that run against it. */
 export class Site {
@@ -25,23 +32,38 @@ export class Site {
 
   private constructor(
     readonly plane: ControlPlane,
-    private readonly options: SiteOptions,
+    readonly options: SiteOptions,
+    readonly webhookAddress: string,
   ) {
     this.api = new Api(plane.url, plane.tls.ca, plane.token);
   }
 
   static async start(options: SiteOptions): Promise<Site> {
     const crds = [...readManifests(join(root, "crds")), crd(DATABASE.apiVersion, DATABASE.kind)];
-    return new Site(await ControlPlane.start({ bin: options.bin, audit: true, crds }), options);
+    const plane = await ControlPlane.start({ bin: options.bin, audit: true, crds });
+    const site = new Site(plane, options, await freeAddress());
+    if (options.installed) {
+      await installManifests(plane, site.api, options.bin, site.webhookAddress);
+      await site.rest();
+    }
+    return site;
   }
 
   /** Starts `svcbind run ARGS…` in a process of its own. */
   async run(...args: string[]): Promise<Controller> {
-    const kubeconfig = await this.plane.writeKubeconfig({ user: USER, groups: ["system:masters"] });
+    const { installed } = this.options;
+    if (installed && args[0] === "core") await this.runWebhook();
+    const kubeconfig = await (installed
+      ? accountOf(this.plane, this.api, args[0]!)
+      : this.plane.writeKubeconfig({ user: USER, groups: ["system:masters"] }));
     const controller = new Controller(this.plane.workspace, args, kubeconfig, this.options.profile);
     this.#controllers.push(controller);
     await controller.start();
     return controller;
+  }
+
+  runWebhook(): Promise<Controller> {
+    return this.run("webhook", "--webhook-bind-address", this.webhookAddress, "--webhook-drain-seconds", "0");
   }
 
   rest(): Promise<void> {
@@ -50,14 +72,17 @@ export class Site {
 
   /** What the controllers have asked for so far, watches aside. */
   async requests(): Promise<AuditedRequest[]> {
+    return (await this.requestsAndWatches()).filter(({ verb }) => verb !== "watch");
+  }
+
+  async requestsAndWatches(): Promise<AuditedRequest[]> {
     // The log trails the answers, so wait until a request of our own has reached it.
     const marker = `/version?marker=${randomUUID()}`;
     await this.api.send("GET", marker);
     for (;;) {
       await sleep(50);
       const all = await readAuditLog(this.plane.auditLog);
-      if (all.some(({ uri }) => uri === marker))
-        return all.filter(({ user, verb }) => user === USER && verb !== "watch");
+      if (all.some(({ uri }) => uri === marker)) return all.filter(isOurs);
     }
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { MAPPERS } from "@svcbind/cli";
 import { inBurst } from "../api.js";
 import { apps, database, isReady, JSONPATH, namespacesOf, secretOf } from "../objects.js";
 import { Observer } from "../observer.js";
@@ -7,7 +8,6 @@ import type { Figures, Trial } from "../scenario.js";
 import type { Site } from "../site.js";
 import { account, jsonPath, mapped } from "./mappers.js";
 
-const NAMES = ["core", "jsonpath", "go-template", "handlebars", "type-provider", "annotations", "selector"];
 const CHART_FLAGS = [
   "--leader-elect",
   "--health-probe-bind-address=127.0.0.1:0",
@@ -16,7 +16,7 @@ const CHART_FLAGS = [
 
 /** The arguments of each process that is measured idle. */
 export const IDLE: Record<string, string[]> = {
-  ...Object.fromEntries(NAMES.map((name) => [name, [name]])),
+  ...Object.fromEntries(["all", "core", ...Object.keys(MAPPERS), "refresh"].map((name) => [name, [name]])),
   "core with a Lease, probes and metrics": ["core", ...CHART_FLAGS],
 };
 export const UNRELATED_PER_OBJECT = 5;

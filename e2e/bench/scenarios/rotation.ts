@@ -23,6 +23,8 @@ const mappings = [{ name: "uri", value: "postgresql://{{ .username }}:{{ .passwo
 const second = { ...GO_TEMPLATE, metadata: app, spec: { service: ref(first), mappings } };
 const third = { ...TYPE_PROVIDER, metadata: app, spec: { service: ref(second), type: "postgresql" } };
 
+export const [CHAINED_APP, CHAIN] = [app, [first, second, third]];
+
 function chain(password: string): [Manifest, Record<string, string>][] {
   const entries = mapped(app, password);
   const withUri = { ...entries, uri: `postgresql://app:${password}@app.example.com` };

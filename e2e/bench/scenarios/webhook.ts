@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { webhookConfiguration, webhookSecret } from "@svcbind/core/webhook";
 import { applyPatch } from "rfc6902";
@@ -21,14 +19,6 @@ async function timeEach<T>(items: readonly T[], act: (item: T) => Promise<unknow
     times.push(performance.now() - startedAt);
   }
   return { medianMs: median(times), p99Ms: quantile(times, 0.99) };
-}
-
-async function unusedPort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 function reviewOf(object: Manifest): object {
@@ -57,18 +47,12 @@ export async function webhook({ site, side, size }: Trial): Promise<Figures> {
   await inBurst(all, async (app) => objects.push(await dryRun(app)));
   if (side === "floor") return timeEach(all, (app) => api.create(workload(app)));
 
-  const address = `127.0.0.1:${await unusedPort()}`;
+  const address = site.webhookAddress;
   await api.create(webhookSecret("default", `${NAME}-tls`) as Manifest);
   const configuration = await api.create(
     webhookConfiguration(NAME, { url: `https://${address}` }) as Manifest,
   );
-  const controller = await site.run(
-    "webhook",
-    "--webhook-bind-address",
-    address,
-    "--webhook-drain-seconds",
-    "0",
-  );
+  const controller = await site.runWebhook();
   for (let tries = 0; !(await dryRun(all[0]!)).spec.template.spec.volumes; tries++) {
     assert(tries < 600, "the API server does not call the webhook");
     await sleep(100);
