@@ -1,11 +1,17 @@
 import { readFileSync } from "node:fs";
 import { conditionOf, isObserved } from "@svcbind/kube";
-import { secret, type Manifest } from "../support/manifests.js";
+import { ref, secret, type Manifest } from "../support/manifests.js";
 import { idOf } from "./journal.js";
-import { CAPPED_NODE, mapperOf, RUNAWAY_INPUTS, RUNAWAYS, SOUND, type Runaway } from "./runaways.js";
+import { CAPPED_NODE, mapperOf, RUNAWAY_INPUTS, RUNAWAYS, SOUND } from "./runaways.js";
+import { RUNAWAY_WORKLOADS } from "./runaway-workloads.js";
 import { onStage, type Stage } from "./stage.js";
 
-const CONTROLLER_OF = { GoV1Template: "go-template", HandlebarsTemplate: "handlebars", JSONPath: "jsonpath" };
+const CONTROLLER_OF = {
+  GoV1Template: "go-template",
+  HandlebarsTemplate: "handlebars",
+  JSONPath: "jsonpath",
+  ServiceBinding: "core",
+};
 const [QUIET, NOISY] = ["tenant-1", "tenant-2"];
 const RUNAWAY_MAPPERS = 200;
 const FLOODED_MAPPERS = 500;
@@ -20,10 +26,10 @@ const milliseconds = (ms: number) => `${Math.round(ms)} ms`;
 /** The processor time of a process's main thread, which other load on the machine does not lengthen. */
 const cpuMsOf = (pid: number | undefined) => parseInt(readFileSync(`/proc/${pid}/schedstat`, "utf8")) / 1e6;
 
-/** Applies a mapper. Gives its Ready condition, and the time from the storing of its spec to that of its status. */
+/** Applies a mapper or a binding. Gives its Ready condition, and the time from the storing of its spec to that of its status. */
 async function roundTrip(stage: Stage, mapper: Manifest) {
   let appliedAt: number | undefined;
-  const { pid } = stage.replicaOf(CONTROLLER_OF[mapper.kind as Runaway["kind"]]);
+  const { pid } = stage.replicaOf(CONTROLLER_OF[mapper.kind as keyof typeof CONTROLLER_OF]);
   const cpuBefore = cpuMsOf(pid);
   let result: { ms: number; cpuMs: number; ready: ReturnType<typeof conditionOf> } | undefined;
   stage.journal.listeners.push(({ after }) => {
@@ -72,6 +78,28 @@ async function measureRefusals(stage: Stage, print: (line: string) => void) {
   }
 }
 
+/** The processor time runs from before the workload exists, since a forged annotation needs no binding to cost some. */
+async function measureWorkloads(stage: Stage, print: (line: string) => void) {
+  const core = stage.replicaOf("core");
+  await stage.until(() => core.isServing, Infinity);
+  for (const [index, { title, workload, spec, reason }] of RUNAWAY_WORKLOADS.entries()) {
+    const name = `runaway-${index}`;
+    const cpuBefore = cpuMsOf(core.pid);
+    await stage.send("POST", { ...workload, metadata: { ...workload.metadata, namespace: NOISY, name } });
+    const { ms, ready } = await roundTrip(stage, {
+      apiVersion: "servicebinding.io/v1",
+      kind: "ServiceBinding",
+      metadata: { namespace: NOISY, name },
+      spec: { service: ref(secret("db", {})), workload: { ...ref(workload), name }, ...spec },
+    });
+    if (ready?.reason !== reason) throw new Error(`${title} gave ${JSON.stringify(ready)}`);
+    await stage.report.pause(1000);
+    print(
+      `ServiceBinding, ${title}: refused in ${milliseconds(ms)}, ${milliseconds(cpuMsOf(core.pid) - cpuBefore)} of CPU`,
+    );
+  }
+}
+
 /** Probes while `disturb` keeps the noisy tenant's mappers in the queue. */
 async function measureWaits(stage: Stage, title: string, disturb: () => Promise<unknown>) {
   let isProbing = true;
@@ -112,6 +140,7 @@ export function measurePressure(bin: string, print: (line: string) => void) {
       await stage.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
     for (const input of RUNAWAY_INPUTS) await stage.persist(() => stage.send("POST", within(QUIET, input)));
     await measureRefusals(stage, print);
+    await measureWorkloads(stage, print);
     await measureNeighbours(stage, print);
     for (const { name, pid, terms } of stage.replicas) {
       const peak = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { conditionOf } from "@svcbind/kube";
 import { render } from "@svcbind/cli";
+import { MEMO_ANNOTATION } from "@svcbind/mapper-sdk";
 import type { Manifest } from "../support/manifests.js";
 import { unrevoked } from "./credential-invariants.js";
 import { idOf } from "./journal.js";
@@ -10,7 +11,7 @@ import { STRANGER_LABEL } from "./users.js";
 import { UNGRANTED_IMPORT } from "./world/sharing.js";
 
 /** This only ends a run that would hang. */
-const PATIENCE_MS = 150_000;
+const PATIENCE_MS = Number(process.env.WAIT_MS ?? 150_000);
 const QUIET_MS = 2000;
 
 const isOutput = ({ kind, metadata }: Manifest) => kind === "Secret" && !metadata.labels?.[STRANGER_LABEL];
@@ -22,7 +23,9 @@ function inputsOf(objects: Manifest[]): Manifest[] {
     .filter((object) => !isOutput(object))
     .map((object) => {
       if (isWorkload(object)) return withoutProjections(object);
-      return hasOurStatus(object) ? { ...object, status: undefined } : object;
+      if (!hasOurStatus(object)) return object;
+      const { [MEMO_ANNOTATION]: _, ...annotations } = object.metadata.annotations ?? {};
+      return { ...object, metadata: { ...object.metadata, annotations }, status: undefined };
     });
 }
 
@@ -156,4 +159,15 @@ export async function expectNoMoreWrites(stage: Stage) {
   await report.pause(QUIET_MS);
   if (hasWritten()) broken("A restart caused these:");
   report.signal.throwIfAborted();
+}
+
+/** The core names a rival for a quarter of an hour after the last repair, which is too long to wait. */
+export async function forgetFlaps(stage: Stage) {
+  await expectCurrent(stage, { mended: false });
+  if (
+    !stage.journal.objects().some(({ status }) => JSON.stringify(status ?? {}).includes("but another writer"))
+  )
+    return;
+  await stage.retire(stage.replicaOf("core"), "SIGTERM");
+  stage.addReplica("core");
 }

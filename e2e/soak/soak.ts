@@ -2,7 +2,7 @@ import { Random } from "../fuzz/random.js";
 import { CredentialInvariants } from "./credential-invariants.js";
 import { API_SERVER, FAULTS, type Fault } from "./faults.js";
 import { Invariants } from "./invariants.js";
-import { expectCurrent, expectNoMoreWrites } from "./rest.js";
+import { expectCurrent, expectNoMoreWrites, forgetFlaps } from "./rest.js";
 import { onStage, type Stage } from "./stage.js";
 import { upgradeUnderLoad } from "./upgrade.js";
 import { Users } from "./users.js";
@@ -93,6 +93,7 @@ export function soak({ bin, seed, faults, release, onProgress }: SoakOptions) {
       await users.removePods();
       const seconds = await expectCurrent(stage, { mended: false });
       await users.mend();
+      await forgetFlaps(stage);
       await expectCurrent(stage, { mended: true });
       await expectNoMoreWrites(stage);
       invariants.atRest();

@@ -24,6 +24,8 @@ export interface Outcome {
   problem?: Problem;
   /** The workload has no pod annotations, so nothing can roll it out. */
   cannotRestart?: boolean;
+  /** Something that is wrong, although the binding is in place. */
+  remark?: string;
 }
 
 export interface Plan {

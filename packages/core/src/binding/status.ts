@@ -117,7 +117,9 @@ function readyFinding(
   if (outcomes.size === 0)
     return holds("Ready", "NoMatchingWorkloads", `no ${kind} matches the selector yet`);
   const where = name ? describeRef({ kind, name }) : `every ${kind} that matches the selector`;
-  return holds("Ready", "Projected", `Secret "${request.projection.secret}" is projected into ${where}`);
+  const [remark] = [...outcomes.values()].flatMap((outcome) => outcome.remark ?? []).sort();
+  const done = `Secret "${request.projection.secret}" is projected into ${where}`;
+  return holds("Ready", "Projected", remark ? `${done}, but ${remark}` : done);
 }
 
 /** `outcomes` has one for each workload that the binding names or selects, by the workload's name. */

@@ -9,7 +9,7 @@ import type { Context } from "./context.js";
 import type { Tracked } from "./ledger.js";
 import { knownBindings, locate, type Subject } from "./locate-workload.js";
 import { trimOwnership } from "./patch-workload.js";
-import { conclude, decide, planFor, stampOf, stateOf } from "./workload-step.js";
+import { conclude, decide, flapsForMs, planFor, stampOf, stateOf } from "./workload-step.js";
 import type { Observed, StampedOutcome } from "./workload-step.js";
 import { WorkloadWriter } from "./workload-writer.js";
 
@@ -113,6 +113,8 @@ export async function reconcileWorkload(key: string, reader: Reader, context: Co
   if (!found || isProblem(found)) return reportAbsence(tracked, found, reader, context);
   try {
     await bind(tracked, found, reader, context);
+    const flapMs = flapsForMs(tracked.memory, Date.now());
+    if (flapMs > 0) context.workloads.addAfter(key, flapMs);
   } catch (error) {
     if (!hasStatus(error, 404, 409))
       tracked.memory = { ...tracked.memory, setbacks: tracked.memory.setbacks + 1 };

@@ -5,6 +5,7 @@ import { gatherInputs } from "../binding/plan.js";
 import {
   conclude,
   decide,
+  FLAP_MS,
   planFor,
   stateOf,
   type Memory,
@@ -129,3 +130,27 @@ describe("after the patch", () => {
     }
   });
 });
+
+test.each([
+  ["example.com/v1", [0], 0, false],
+  ["example.com/v1", [0, 300_000], 0, true],
+  ["example.com/v1", [0, 300_000], FLAP_MS, false],
+  ["example.com/v1", [0, FLAP_MS], 0, false],
+  ["apps/v1", [0, 1000], 0, false],
+])(
+  "a workload of %s that was repaired at %j, and is seen %i ms later, flaps: %s",
+  async (apiVersion, times, later, flaps) => {
+    const wish = binding("db", { workload: { apiVersion, kind: "Deployment", name: unbound.metadata.name } });
+    const stripped = { ...unbound, apiVersion };
+    const answer = (await plan(stripped, [wish])).workload;
+    let { memory } = first(await observe(answer, [wish])) as Rest;
+    for (const now of times) {
+      const observed = await observe(stripped, [wish], { memory, now });
+      ({ memory } = conclude(observed, { plan: planFor(observed), answer, held: new Map() }));
+    }
+    const { outcomes } = first(await observe(answer, [wish], { memory, now: times.at(-1)! + later })) as Rest;
+    expect(outcomes!.get(KEY)!.remark).toEqual(
+      flaps ? expect.stringMatching(/keeps undoing.*run the webhook/) : undefined,
+    );
+  },
+);

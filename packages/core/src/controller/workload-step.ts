@@ -18,6 +18,8 @@ import { ownsTooMuch } from "./field-ownership.js";
 const FIRST_RETRY_MS = 500;
 const MAX_RETRY_MS = 20_000;
 const REMEMBER_MS = 60_000;
+/** Longer than delivery tools wait between two attempts to undo what they take for drift. */
+export const FLAP_MS = 15 * 60_000;
 
 /** What one pass leaves for the next. None of it needs to survive a restart. */
 export interface Memory {
@@ -31,6 +33,8 @@ export interface Memory {
   readonly dropped?: Problem | undefined;
   /** Until then the workload is remembered even with no binding, in case somebody keeps putting a projection back. */
   readonly keepUntil?: number | undefined;
+  /** The last repair of a custom resource, and whether it followed another one within `FLAP_MS`. */
+  readonly lastRepair?: { at: number; isFlap: boolean } | undefined;
 }
 
 /** An outcome, and the state of the binding that it is true of. */
@@ -109,7 +113,7 @@ const nextTry = ({ setbacks }: Memory): number => backoff(setbacks + 1, FIRST_RE
 const mayTrim = (workload: KubeObject): boolean => !isImmutable(workload) && ownsTooMuch(workload);
 
 /** Kubernetes records who set a field but not who removed one, so the last other writer is only the likeliest. */
-function contested(workload: KubeObject): Problem {
+function contested(workload: KubeObject, effect = ", so repairs are slowing down"): Problem {
   const writer = lastOtherWriter(workload);
   const owner = workload.metadata.ownerReferences?.find(({ controller }) => controller);
   const suspect = writer ? `, probably the field manager ${JSON.stringify(writer)},` : "";
@@ -117,9 +121,20 @@ function contested(workload: KubeObject): Problem {
   const lists = isCustomKind(workload) ? ", since an apply replaces a custom resource's lists whole" : "";
   return problemOf(
     "ProjectionContested",
-    `another writer${suspect} keeps undoing the projection, so repairs are slowing down`,
+    `another writer${suspect} keeps undoing the projection${effect}`,
     `run the webhook${lists}, or bind ${source}, or bind its Pods by label`,
   );
+}
+
+/** For how much longer the workload counts as flapping. A rival that backs off is never slowed down, yet must be named. */
+export function flapsForMs({ lastRepair }: Memory, now: number): number {
+  return lastRepair?.isFlap ? Math.max(0, lastRepair.at + FLAP_MS - now) : 0;
+}
+
+function afterWrite({ workload, memory, now }: Observed, plan: Plan): Memory["lastRepair"] {
+  const { lastRepair, settledRecord } = memory;
+  if (!isCustomKind(workload) || hashOf(plan) !== settledRecord) return lastRepair;
+  return { at: now, isFlap: lastRepair !== undefined && now - lastRepair.at < FLAP_MS };
 }
 
 function dropped({ path }: PatchOperation): Problem {
@@ -131,13 +146,21 @@ function dropped({ path }: PatchOperation): Problem {
   );
 }
 
-function stamped({ record, outcomes }: Plan, { bindings }: PlanInputs): Map<string, StampedOutcome> {
+function stamped(
+  { record, outcomes }: Plan,
+  { bindings }: PlanInputs,
+  remark: string | undefined,
+): Map<string, StampedOutcome> {
   // A binding that is kept without targeting the workload needs a way back to it, for when it changes.
   const all = new Map<string, StampedOutcome>(
     record?.bindings.map(({ binding }) => [binding, { stamp: "" }]),
   );
   for (const resolved of bindings)
-    all.set(resolved.key, { ...outcomes.get(resolved.key), stamp: stampOf(resolved) });
+    all.set(resolved.key, {
+      ...outcomes.get(resolved.key),
+      ...(remark && { remark }),
+      stamp: stampOf(resolved),
+    });
   return all;
 }
 
@@ -146,13 +169,15 @@ function rest(
   plan: Plan | undefined,
   changes: Partial<Omit<Rest, "memory"> & { memory: Partial<Memory> }>,
 ): Rest {
-  const { memory, inputs, isInDoubt } = observed;
+  const { workload, memory, inputs, isInDoubt, now } = observed;
   const { wakeInMs = isInDoubt ? nextTry(memory) : undefined, warning, trimsOwnership = false } = changes;
   const setbacks = wakeInMs === undefined ? 0 : memory.setbacks + 1;
+  const next = { ...memory, settledState: undefined, setbacks, ...changes.memory };
+  const remark = flapsForMs(next, now) > 0 ? contested(workload, "").message : undefined;
   return {
     action: "rest",
-    outcomes: plan && stamped(plan, inputs),
-    memory: { ...memory, settledState: undefined, setbacks, ...changes.memory },
+    outcomes: plan && stamped(plan, inputs, remark),
+    memory: next,
     wakeInMs,
     warning,
     trimsOwnership,
@@ -190,6 +215,7 @@ export function conclude(observed: Observed, { plan, answer, refusal, held }: Wr
     settledRecord: hashOf(plan),
     keepUntil: now + repairWaitMs + REMEMBER_MS,
     dropped: lost && dropped(lost),
+    lastRepair: afterWrite(observed, plan),
   };
   // A webhook whose view is a moment old does this too. If it lasts, the repairs back off and report it.
   if (lost) return rest(observed, undefined, { wakeInMs: FIRST_RETRY_MS, warning, memory: learned });
