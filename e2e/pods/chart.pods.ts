@@ -1,60 +1,11 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { binding, CHART, DEPLOYMENT, EVERYTHING, mapper } from "../install/support/install.js";
-import { ref, secret, type Manifest, type Namespace } from "../support/index.js";
-import { buildImage, client, helm, kubectl, patiently, restrictedNamespace } from "./target.js";
-import { application, podSpec, postgres } from "./workloads.js";
+import { expect, test } from "vitest";
+import { binding, DEPLOYMENT, mapper } from "../install/support/install.js";
+import { ref, secret, type Manifest } from "../support/index.js";
+import { exec, home, kubectl, patiently, POD, RELEASE, rollout, useNamespace } from "./support/target.js";
+import { application, podSpec, postgres, sql } from "./support/workloads.js";
 
-const RELEASE = "svcbind-test";
-const POD = { apiVersion: "v1", kind: "Pod" };
-
-let home: Namespace;
-let shop: Namespace;
-
+const shop = useNamespace("chart");
 const podsOf = (component: string) => home.list(POD, `app.kubernetes.io/component=${component}`);
-const rollout = (ns: Namespace, name: string) =>
-  kubectl("rollout", "status", "-n", ns.name, `deployment/${name}`, "--timeout=600s");
-const exec = (ns: Namespace, target: string, ...command: string[]) =>
-  kubectl("exec", "-n", ns.name, target, "--", ...command);
-
-async function describeCluster() {
-  const print = (...args: string[]) => kubectl(...args).then(console.error, console.error);
-  for (const { name } of [home, shop].filter(Boolean)) await print("get", "pods,events", "-n", name);
-  await print("logs", "-n", RELEASE, "-l", "app.kubernetes.io/name=svcbind", "--prefix", "--tail=20");
-}
-
-beforeAll(async () => {
-  const image = await buildImage();
-  home = await restrictedNamespace(RELEASE);
-  shop = await restrictedNamespace(`${RELEASE}-shop`);
-  await shop.apply(postgres());
-  const mappers = { ...EVERYTHING.mappers, jsonpath: { enabled: true, replicas: 2 } };
-  const values = { ...EVERYTHING, mappers, image, core: { replicas: 2 } };
-  const settings = Object.entries(values).map(([key, value]) => `--set-json=${key}=${JSON.stringify(value)}`);
-  await helm("install", RELEASE, CHART, "-n", home.name, ...settings);
-  // So that a controller is not process 1, which nothing in its own Pod can kill.
-  for (const name of ["core", "jsonpath"]) {
-    await home.patch(
-      { ...DEPLOYMENT, name: `${RELEASE}-${name}` },
-      { spec: { template: { spec: { shareProcessNamespace: true } } } },
-    );
-  }
-  try {
-    for (const { metadata } of await home.list(DEPLOYMENT)) await rollout(home, metadata.name);
-    await rollout(shop, "postgres");
-  } catch (error) {
-    await describeCluster();
-    throw error;
-  }
-});
-
-beforeEach(({ onTestFailed }) => onTestFailed(describeCluster));
-
-afterAll(async () => {
-  if (home) await helm("uninstall", RELEASE, "-n", home.name, "--ignore-not-found");
-  for (const { name } of [shop, home].filter(Boolean))
-    await kubectl("delete", "namespace", name, "--wait=false");
-  client.connection.close();
-});
 
 test("the controllers run on Node 24, not as root, with nothing to write to", async () => {
   const facts = `[process.versions.node.split(".")[0], process.getuid(), /^\\S+ \\/ \\S+ ro\\b/m.test(fs.readFileSync("/proc/mounts", "utf8"))].join()`;
@@ -65,9 +16,9 @@ test("the controllers run on Node 24, not as root, with nothing to write to", as
 
 test("an application logs in to PostgreSQL with a chain's entries, before and after a rotation", async () => {
   const [before, after] = [`p@ss &<="'/ 1`, `n3w:?#%\\ 2`];
-  const sql = (text: string) =>
-    exec(shop, "deployment/postgres", "psql", "-h", "/tmp", "-U", "postgres", "-c", text);
-  await sql(`create role shop login password $$${before}$$`);
+  await shop.apply(postgres());
+  await rollout(shop, "postgres");
+  await sql(shop, `create role shop login password $$${before}$$`);
 
   const { spec } = await shop.get({ apiVersion: "v1", kind: "Service", name: "postgres" });
   const address = {
@@ -102,7 +53,7 @@ test("an application logs in to PostgreSQL with a chain's entries, before and af
   expect([await read("type"), await read("password")]).toEqual(["postgresql", before]);
   expect(await patiently(logIn)).toBe("shop\n");
 
-  await sql(`alter role shop password $$${after}$$`);
+  await sql(shop, `alter role shop password $$${after}$$`);
   await expect(logIn()).rejects.toThrow("password authentication failed");
   await shop.patch(credentials, { stringData: { pass: after } });
   await patiently(async () => expect(await read("password")).toBe(after));
@@ -183,7 +134,11 @@ test.each([
   await patiently(() => shop.expectReady(bound));
 });
 
-test("with the webhook down, a workload is admitted, and the core binds it", async () => {
+test("with the webhook down, a workload is admitted, and the core binds it", async ({ onTestFinished }) => {
+  onTestFinished(async () => {
+    await home.patch({ ...DEPLOYMENT, name: `${RELEASE}-webhook` }, { spec: { replicas: 2 } });
+    await rollout(home, `${RELEASE}-webhook`);
+  });
   const late = application("late");
   const source = secret("mail", { type: "smtp" });
   const bound = binding("mail", ref(source), ref(late));

@@ -1,3 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseManifests, root } from "../../support/index.js";
+
 const FENCE = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
 
 export function codeBlocks(markdown: string) {
@@ -18,3 +22,13 @@ export function anchors(markdown: string) {
       .replaceAll(" ", "-"),
   );
 }
+
+/** A page's YAML texts, from its blocks and from the here-documents of its commands. */
+export function yamlOf(page: string) {
+  return codeBlocks(readFileSync(join(root, page), "utf8")).flatMap(({ language, text }) =>
+    language === "yaml" ? [text] : [...text.matchAll(/<<'YAML'\n([^]*?)^YAML$/gm)].map(([, yaml]) => yaml!),
+  );
+}
+
+/** What that YAML holds: whole objects, and fragments too. */
+export const examplesOf = (page: string) => yamlOf(page).flatMap(parseManifests);
