@@ -25,3 +25,22 @@ rules:
   - apiGroups: [tutorial.example.com]
     resources: [databases]
     verbs: [get, list, watch]
+---
+# svcbind has recipes for well-known operators. This one is invented, so it brings its own.
+apiVersion: mapping.service.binding/v1alpha2
+kind: ClusterRecipe
+metadata:
+  name: tutorial
+spec:
+  service: { group: tutorial.example.com, kind: Database }
+  steps:
+    - kind: JSONPath
+      spec:
+        sources:
+          - { id: owner, apiVersion: v1, kind: Secret, name: "{.status.credentialsSecret}" }
+        mappings:
+          - { name: type, value: postgresql }
+          - { name: host, path: .status.endpoint.host }
+          - { name: port, path: .status.endpoint.port }
+          - { name: username, source: owner, key: user }
+          - { name: password, source: owner, key: password }
