@@ -14,6 +14,8 @@ const isEmptied = (secret: Manifest) =>
 export class CredentialInvariants {
   /** How many writes each invariant has had a say in. */
   readonly seen = { revocations: 0, passwords: 0, pods: 0, touches: 0 };
+  /** Whether the policy for required bindings is installed. An earlier release has none. */
+  guardsPods = true;
   /** Every version of each tenant's export. */
   readonly #exports = new Map<string, Change[]>();
   /** By the UID of a Password: whether it is new, or has a rotation that its status does not show as done. */
@@ -36,7 +38,7 @@ export class CredentialInvariants {
       this.#exports.set(namespace, [...(this.#exports.get(namespace) ?? []), change]);
     if (!after) return;
     if (after.kind === "Password") this.#follow(after, before);
-    if (after.kind === "Pod" && after.metadata.annotations[REQUIRES]) {
+    if (this.guardsPods && after.kind === "Pod" && after.metadata.annotations[REQUIRES]) {
       this.seen[before ? "touches" : "pods"]++;
       if (!JSON.stringify(after.spec.containers).includes(`/bindings/${POD_BINDING.name}`))
         broken("no Pod that requires a binding is admitted without it");

@@ -31,8 +31,10 @@ export async function populate(stage: Stage, seed: number) {
   const invariants = new Invariants(stage.report, users.deleted);
   const credentials = new CredentialInvariants(stage.report);
   stage.journal.listeners.push(invariants.check, credentials.check);
+  credentials.guardsPods = !stage.options.release;
   await users.moveIn();
   if (stage.options.release) await upgradeUnderLoad(stage, users);
+  credentials.guardsPods = true;
   await expectCurrent(stage, { mended: true });
   return { users, invariants, credentials };
 }

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseManifests, root } from "../../support/index.js";
+import { filesUnder } from "../../support/source-scan.js";
+
+export const PAGES = [
+  "README.md",
+  "SECURITY.md",
+  ...["docs", "e2e", "examples", "packages"].flatMap(filesUnder),
+].filter((path) => path.endsWith(".md"));
 
 const FENCE = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
 
