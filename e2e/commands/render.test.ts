@@ -59,7 +59,9 @@ describe("YAML", () => {
     await expectAgreement(holding(numbers.map((number) => `\n- ${number}`).join("")));
   });
 
-  test.each(YAML_FILES)("file %# holds the same objects", async (text) => void (await expectAgreement(text)));
+  test.each(YAML_FILES)("file %# holds the same objects", async (text) => {
+    await expectAgreement(text);
+  });
 
   test.each(BAD_YAML_VALUES)("%j is refused by both", async (value) => {
     expect((await kubectl(holding(value))).code).toBe(1);

@@ -74,6 +74,6 @@ test.each(PAGES.filter((page) => yamlOf(page).length > 0))(
       });
     const expected = RESULTS[page] ?? {};
     expect(Object.fromEntries(results), stderr).toMatchObject(expected);
-    expect(results.map(([id]) => id).sort()).toEqual(Object.keys(expected).sort());
+    expect(results.map(([id]) => id as string).sort()).toEqual(Object.keys(expected).sort());
   },
 );

@@ -136,8 +136,12 @@ describe.skipIf(!PODS_ARGOCD)("under Argo CD, with self-heal", () => {
       expect((await hooked.get(runner())).metadata.generation).toBe(generation);
     });
 
-    test("flaps without the webhook, and the status and explain name the cure", async () => {
-      await application(bare).release([credentials, runner({ [UNHOOKED]: "true" }), bound]);
+    test("flaps under server-side apply without the webhook, and the status and explain name the cure", async () => {
+      await application(bare, { syncOptions: ["ServerSideApply=true"] }).release([
+        credentials,
+        runner({ [UNHOOKED]: "true" }),
+        bound,
+      ]);
       await patiently(async () =>
         expect(JSON.stringify((await bare.get(bound)).status)).toMatch(/argocd-controller.*run the webhook/),
       );

@@ -176,7 +176,7 @@ test("a rotation costs each mapper two writes and the binding none, and leaves a
     const found = (await ns.list({ apiVersion: "v1", kind: "Event" })).filter(
       ({ reason }) => reason === "Rotated",
     );
-    expect(found.map(({ message }) => message).sort()).toEqual([
+    expect(found.map(({ message }) => message as string).sort()).toEqual([
       'Secret "db-gov1template": changed password, uri',
       'Secret "db-jsonpath": changed password',
       'Secret "db-typeprovider": changed password, uri',

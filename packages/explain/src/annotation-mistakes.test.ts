@@ -19,5 +19,6 @@ test.each([
   ["svcbind.service.binding/colour", "which knows: env-from, "],
 ])("the annotation %s on a binding", (key, warning) => {
   const found = annotationMistakes(binding("db", {}, { annotations: { [key]: "" } }));
-  expect(found).toEqual(warning ? [expect.stringContaining(warning)] : []);
+  expect(found).toHaveLength(warning ? 1 : 0);
+  expect(found.join()).toContain(warning ?? "");
 });

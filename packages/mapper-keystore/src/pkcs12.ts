@@ -36,10 +36,7 @@ class RepeatableEngine extends CryptoEngine {
   #draws = 0;
 
   constructor(password: string, contents: readonly Uint8Array[]) {
-    super({
-      name: "repeatable",
-      crypto: webcrypto as ConstructorParameters<typeof CryptoEngine>[0]["crypto"],
-    });
+    super({ name: "repeatable", crypto: webcrypto });
     this.#seed = createHmac("sha256", password).update(Buffer.concat(contents)).digest();
   }
 

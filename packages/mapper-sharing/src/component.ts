@@ -57,7 +57,9 @@ export const component: BuiltInComponent = {
     const imports = mapperController(importMapper);
     return {
       ...imports,
-      start: async (runtime) => void (await Promise.all([imports.start(runtime), reportOnExports(runtime)])),
+      async start(runtime) {
+        await Promise.all([imports.start(runtime), reportOnExports(runtime)]);
+      },
     };
   },
   declaration,

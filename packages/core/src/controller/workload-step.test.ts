@@ -149,8 +149,6 @@ test.each([
       ({ memory } = conclude(observed, { plan: planFor(observed), answer, held: new Map() }));
     }
     const { outcomes } = first(await observe(answer, [wish], { memory, now: times.at(-1)! + later })) as Rest;
-    expect(outcomes!.get(KEY)!.remark).toEqual(
-      flaps ? expect.stringMatching(/keeps undoing.*run the webhook/) : undefined,
-    );
+    expect(outcomes!.get(KEY)!.remark ?? "none").toMatch(flaps ? /keeps undoing.*run the webhook/ : /^none$/);
   },
 );

@@ -101,7 +101,7 @@ export class Configuration {
     const { metadata } = object;
     const written = await this.runtime.client.patch(CONFIGURATION, metadata, [
       { op: "replace", path: "/metadata/resourceVersion", value: metadata.resourceVersion },
-      ...Object.entries(fields).map(([path, value]) => ({
+      ...Object.entries<unknown>({ ...fields }).map(([path, value]) => ({
         op: "add",
         path: `/webhooks/${index}/${path}`,
         value,
