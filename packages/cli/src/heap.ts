@@ -18,5 +18,5 @@ export function keepHeapSmall(): void {
   };
   steer();
   new PerformanceObserver(steer).observe({ type: "gc" });
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=25");
 }

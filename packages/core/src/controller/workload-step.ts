@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   backoff,
   describeRef,
@@ -109,6 +110,11 @@ export function planFor(observed: Observed, held?: Written["held"], workload = o
 }
 
 const hashOf = ({ record }: Plan): string => (record ? shortHash(formatRecord(record)) : "");
+const contentOf = ({ metadata, status: _, ...fields }: KubeObject): unknown => [
+  metadata.labels,
+  metadata.annotations,
+  fields,
+];
 const nextTry = ({ setbacks }: Memory): number => backoff(setbacks + 1, FIRST_RETRY_MS, MAX_RETRY_MS);
 const mayTrim = (workload: KubeObject): boolean => !isImmutable(workload) && ownsTooMuch(workload);
 
@@ -210,7 +216,9 @@ export function conclude(observed: Observed, { plan, answer, refusal, held }: Wr
   const warning = memory.setbacks === 0 ? refusal : undefined;
   if (!answer) return rest(observed, plan, { wakeInMs: nextTry(memory), warning });
 
-  const [lost] = planFor(observed, held, answer).patch;
+  // Planning again is a tenth of a binding's cost, and is needed only if the server changed something.
+  const isAsSent = isDeepStrictEqual(contentOf(answer), contentOf(plan.workload));
+  const [lost] = isAsSent ? [] : planFor(observed, held, answer).patch;
   const learned = {
     settledRecord: hashOf(plan),
     keepUntil: now + repairWaitMs + REMEMBER_MS,

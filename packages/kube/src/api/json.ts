@@ -41,18 +41,24 @@ function walk(value: unknown, convert: (scalar: unknown) => unknown, depth = 0):
   return value;
 }
 
+/** Whether nothing is too deep or rounded, as is nearly always so. This allocates nothing, which `walk` must. */
+function isPlain(value: unknown, depth: number): boolean {
+  if (!isContainer(value)) return typeof value !== "number" || !hasLostDigits(value);
+  if (depth === MAX_JSON_DEPTH) return false;
+  if (Array.isArray(value)) {
+    for (const item of value) if (!isPlain(item, depth + 1)) return false;
+  } else for (const key in value) if (!isPlain(value[key], depth + 1)) return false;
+  return true;
+}
+
 /** `JSON.parse`, but integers beyond 2^53 become bigints, and nothing nests deeper than `MAX_JSON_DEPTH`. */
 export function parseJson(text: string): unknown {
-  let isRounded = false;
-  const value = walk(JSON.parse(text), (scalar) => {
-    isRounded ||= hasLostDigits(scalar);
-    return scalar;
-  });
-  return isRounded ? parseWithBigints(text) : value;
+  const value: unknown = JSON.parse(text);
+  return isPlain(value, 0) ? value : parseWithCare(text);
 }
 
 // Libraries that keep digits are recursive, and the built-in parser is not. So long integers cross it as marked strings.
-function parseWithBigints(validText: string): unknown {
+function parseWithCare(validText: string): unknown {
   const mark = randomUUID();
   const marked = validText.replace(STRING_OR_NUMBER, (token) =>
     INTEGER.test(token) && hasLostDigits(Number(token)) ? `"${mark}${token}"` : token,
