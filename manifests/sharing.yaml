@@ -918,7 +918,7 @@ spec:
           resources:
             requests:
               cpu: 20m
-              memory: 96Mi
+              memory: 128Mi
             limits:
               memory: 1Gi
           securityContext:

@@ -299,7 +299,7 @@ spec:
           resources:
             requests:
               cpu: 20m
-              memory: 96Mi
+              memory: 128Mi
             limits:
               memory: 1Gi
           securityContext:

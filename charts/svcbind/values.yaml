@@ -109,7 +109,7 @@ defaults:
   resources:
     requests:
       cpu: 20m
-      memory: 96Mi
+      memory: 128Mi
     limits:
       memory: 1Gi
   # Further flags of `svcbind run`, such as --workers=32.

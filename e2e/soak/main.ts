@@ -11,10 +11,11 @@ function wholeNumber(text: string) {
   return Number(text);
 }
 
-const { seed, faults, outage, limits, upgradeFrom } = new Command("npm run soak --")
+const { seed, faults, outage, limits, upgradeFrom, only } = new Command("npm run soak --")
   .description("Changes a local cluster at random while it injects faults, and checks that nothing is lost.")
   .option("--seed <number>", "chooses the changes and faults", wholeNumber, randomInt(2 ** 31))
   .option("--faults <count>", "how many faults to inject", wholeNumber, 250)
+  .option("--only <kinds...>", "rewrite only objects of these kinds, so that rare events come often")
   .option("--upgrade-from <folder>", "start on the release that is built there, and upgrade under load first")
   .addOption(
     new Option("--outage <kind>", "measure the recovery from one outage instead")
@@ -28,7 +29,14 @@ const { seed, faults, outage, limits, upgradeFrom } = new Command("npm run soak 
     ).conflicts(["faults", "outage"]),
   )
   .parse()
-  .opts<{ seed: number; faults: number; outage?: string; limits?: boolean; upgradeFrom?: string }>();
+  .opts<{
+    seed: number;
+    faults: number;
+    outage?: string;
+    limits?: boolean;
+    upgradeFrom?: string;
+    only?: string[];
+  }>();
 
 const bin = await findKubernetes({ env: process.env, onProgress: console.error });
 console.log(`Seed ${seed}`);
@@ -43,7 +51,7 @@ try {
       );
     }
   } else {
-    const result = await soak({ bin, seed, faults, release: upgradeFrom, onProgress: console.log });
+    const result = await soak({ bin, seed, faults, release: upgradeFrom, only, onProgress: console.log });
     for (const [name, count] of Object.entries(result.faults))
       console.log(`${String(count).padStart(6)}  ${name}`);
     console.log(`${result.judgedWrites} writes were judged, and ${result.expiredWatches} watches expired.`);

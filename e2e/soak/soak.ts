@@ -14,6 +14,8 @@ export interface SoakOptions {
   faults: number;
   /** A built checkout of an earlier release. The first fault is then the upgrade from it. */
   release?: string | undefined;
+  /** The kinds whose objects the users rewrite. Default: all. */
+  only?: readonly string[] | undefined;
   onProgress?: (line: string) => void;
 }
 
@@ -78,8 +80,8 @@ class Storm {
 }
 
 /** Throws at the first broken invariant. */
-export function soak({ bin, seed, faults, release, onProgress }: SoakOptions) {
-  return onStage({ bin, release, leaseSeconds: LEASE_SECONDS }, async (stage) => {
+export function soak({ bin, seed, faults, release, only, onProgress }: SoakOptions) {
+  return onStage({ bin, release, only, leaseSeconds: LEASE_SECONDS }, async (stage) => {
     const { users, invariants, credentials } = await populate(stage, seed);
     const storm = new Storm(stage, seed);
 

@@ -29,6 +29,8 @@ export interface StageOptions {
   controllers?: readonly string[];
   /** A built checkout of an earlier release, which runs until `upgrade`. */
   release?: string;
+  /** The kinds whose objects the users rewrite. Default: all. */
+  only?: readonly string[] | undefined;
   /** The command that starts Node for a controller. */
   node?: readonly [string, ...string[]];
 }

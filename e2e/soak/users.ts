@@ -112,7 +112,9 @@ export class Users {
   }
 
   async #rewrite(tenant: string, random: Random) {
-    const slot = random.pick(this.#slots);
+    const slot = random.pick(
+      this.#slots.filter(({ kind }) => this.stage.options.only?.includes(kind) ?? true),
+    );
     if (slot.isClusterScoped && tenant !== TENANTS[0]) return;
     const body = slot.sound(random, tenant);
     const flawed = random.oneIn(5) ? slot.broken?.(body, random) : undefined;

@@ -85,7 +85,7 @@ objects:
               resources:
                 requests:
                   cpu: "20m"
-                  memory: "96Mi"
+                  memory: "128Mi"
                 limits:
                   memory: "1Gi"
               securityContext:

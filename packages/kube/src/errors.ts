@@ -55,6 +55,9 @@ export class ConnectionError extends Error {
   override readonly name: string = "ConnectionError";
 }
 
+/** A kind's first list has not come yet. If that is a failure, its informer logs it, once for all who wait. */
+export class StillListing extends ConnectionError {}
+
 /** The command cannot go on, and its message is all that the user needs to see. */
 export class StartupError extends Error {
   override readonly name: string = "StartupError";

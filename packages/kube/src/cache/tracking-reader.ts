@@ -1,6 +1,6 @@
 import { assertUncut } from "../api/json.js";
 import type { Resource } from "../api/resource.js";
-import { ConnectionError, hasStatus, NotReady } from "../errors.js";
+import { hasStatus, NotReady, StillListing } from "../errors.js";
 import type { KubeObject, ObjectRef, TypeRef } from "../objects.js";
 import type { Reader, View } from "../reader.js";
 import { formatSelector, matchesSelector, type LabelSelector } from "../selectors.js";
@@ -113,8 +113,7 @@ export class TrackingReader implements Reader {
     const { informer, settled } = dependency.hold;
     await settled;
     const { state } = informer;
-    if (state.phase === "loading")
-      throw new ConnectionError(`${kind} in ${apiVersion} is still being listed`);
+    if (state.phase === "loading") throw new StillListing(`${kind} in ${apiVersion} is still being listed`);
     if (state.phase === "blocked") throw this.#withHint(state.cause);
     return { informer, resource: state.resource };
   }

@@ -14,7 +14,8 @@ const PORTS = { metrics: 8080, health: 8081 };
 
 export const DEFAULT_PODS: Omit<PodOptions, "image"> = { args: ["--leader-elect"] };
 
-export const POD_RESOURCES = { requests: { cpu: "20m", memory: "96Mi" }, limits: { memory: "1Gi" } };
+/** The request covers the peak of a burst of 1,000 bindings or mappers. */
+export const POD_RESOURCES = { requests: { cpu: "20m", memory: "128Mi" }, limits: { memory: "1Gi" } };
 
 function probe(path: string, periodSeconds: number, failureThreshold: number): object {
   return { httpGet: { path, port: "health" }, periodSeconds, timeoutSeconds: 5, failureThreshold };

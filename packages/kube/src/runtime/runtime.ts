@@ -8,7 +8,7 @@ import type { Cache } from "../cache/cache.js";
 import { Collection, type CollectionSpec } from "../cache/collection.js";
 import { TrackingReader } from "../cache/tracking-reader.js";
 import { conditionOf } from "../conditions.js";
-import { hasStatus, messageOf } from "../errors.js";
+import { hasStatus, messageOf, StillListing } from "../errors.js";
 import type { Logger } from "../log.js";
 import { groupKind, type KubeObject, type TypeRef } from "../objects.js";
 import type { Reader } from "../reader.js";
@@ -159,7 +159,8 @@ export class Runtime {
       },
       onError: (key, error) => {
         // A conflict only means that our view was a moment old.
-        const level = hasStatus(error, 409) || this.signal.aborted ? "debug" : "warn";
+        const level =
+          hasStatus(error, 409) || error instanceof StillListing || this.signal.aborted ? "debug" : "warn";
         this.log[level]({ key, error: messageOf(error) }, "reconcile failed; retrying");
       },
     });
