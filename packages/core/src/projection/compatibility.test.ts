@@ -4,9 +4,12 @@ import { plan } from "../../test/builders.js";
 import { unproject } from "./unproject.js";
 
 // Users' clusters hold workloads like these. Add fixtures for a new format; never edit or regenerate one.
-const folder = new URL("../../test/fixtures/record-v1/", import.meta.url);
+const folder = new URL("../../test/fixtures/", import.meta.url);
+const fixtures = ["record-v1", "record-v2"].flatMap((format) =>
+  readdirSync(new URL(format, folder)).map((name) => `${format}/${name}`),
+);
 
-describe.each(readdirSync(folder))("a workload bound in format 1, %s,", (name) => {
+describe.each(fixtures)("a workload bound as in %s", (name) => {
   const { bindings, others, original, bound } = JSON.parse(readFileSync(new URL(name, folder), "utf8"));
 
   test("is unbound exactly, with neither its bindings nor its mapping at hand", () => {
