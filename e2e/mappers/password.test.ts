@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { enabling, install, mapper, runDeployment } from "../install/support/install.js";
 import {
   eventually,
+  secret,
   svcbind,
   useCluster,
   type Command,
@@ -77,6 +78,19 @@ test("a Secret that is lost while the controller is down is never replaced in si
   await expectSame(mended.ns, mended.first);
   await renewed.ns.expectReady(await renewed.ns.patch(renewed.object, { spec: { rotation: "1" } }));
   expect((await renewed.ns.entries(renewed.object)).password).not.toBe(renewed.first);
+});
+
+test("a replaced resource whose Secret a stranger took for a while gets no second password", async () => {
+  const { ns, object, output } = await made();
+  await controller.stop();
+  await ns.patch(object, { metadata: { annotations: null } });
+  await ns.delete(output);
+  const stranger = await ns.create(secret(output.metadata.name, { other: "x" }));
+  await controller.restart();
+  await ns.expectNotReady(password(), "SecretConflict");
+  await ns.delete(stranger);
+  await ns.expectNotReady(password(), "PasswordLost");
+  expect(await ns.find(output)).toBeUndefined();
 });
 
 test.each(["resource", "Secret"])(

@@ -30,9 +30,13 @@ export interface MapRunOptions {
   mappers: readonly Mapper[];
 }
 
-/** Whether the resource has had an output. A restore from backup drops the status, and keeps the annotation. */
+/**
+ * Whether the resource has had an output. Each sign can go alone: a restore from backup drops the status, a replace
+ * drops the memo, and a stranger's Secret under the output's name ends `status.binding`.
+ */
 export function hasHadOutput(mapper: SecretMapper, object: KubeObject): boolean {
-  return bindingNameOf(object) !== undefined || (mapper.stateful === true && memoOf(object) !== undefined);
+  const traces = mapper.stateful ? [memoOf(object), textAt(object, "status", "revisionTime")] : [];
+  return [bindingNameOf(object), ...traces].some((sign) => sign !== undefined);
 }
 
 /** One run of a mapper's `map`, with the steps that it calls. */

@@ -57,8 +57,8 @@ function published(
       inheritedFrom: annotationOf(existing, INHERITED_ANNOTATION),
     };
   }
-  // A stranger's Secret under our name must not be passed on as our output.
-  if (problem?.reason === "SecretConflict") return {};
+  // A stranger's Secret under our name must not be passed on as our output. The time still shows that there was one.
+  if (problem?.reason === "SecretConflict") return { revisionTime: kept.revisionTime };
   return { name: bindingNameOf(object), ...kept, inheritedFrom: last("inheritedFrom") };
 }
 
