@@ -288,7 +288,7 @@ describe("the command", () => {
         "namespace: shop",
         "namespace: {{ .Release.Namespace }}",
       ),
-      "templates/binding.yaml": bare,
+      "templates/binding.yaml": bare.replaceAll("{{", '{{ "{{" }}'),
     });
     const { stdout: input } = await cluster.helm(["template", "shop", chart, "-n", "shop"]);
     expect(await svcbind(["render", "-f", "-"], { input })).toMatchObject({
