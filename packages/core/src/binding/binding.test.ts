@@ -120,7 +120,12 @@ describe("the status", () => {
       status: "True",
     }));
     const status = await statusOf({ ...binding("db"), status: { conditions } });
-    expect(status.conditions.map(({ type }: any) => type)).toEqual(["Ready", "ServiceAvailable", "UpToDate", "Audited"]);
+    expect(status.conditions.map(({ type }: any) => type)).toEqual([
+      "Ready",
+      "ServiceAvailable",
+      "UpToDate",
+      "Audited",
+    ]);
   });
 });
 
