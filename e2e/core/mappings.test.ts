@@ -11,6 +11,7 @@ import {
   READ,
   roleBinding,
 } from "./support/bindings.js";
+import { DEPLOY } from "./support/deploy.js";
 import { OAM_READ_RULES } from "@svcbind/core";
 import { crd, eventually, ref, useCluster, type Manifest } from "../support/index.js";
 
@@ -184,6 +185,17 @@ describe("an owner that replaces a list of containers whole", () => {
     expect(bound.spec.template.spec.containers[0].image).toBe("app:2");
     expect(bound.spec.template.spec.volumes).toHaveLength(1);
   });
+
+  test.each(["client-side apply", "server-side apply", "Helm 4"] as const)(
+    "is warned by explain once the workload is bound, with %s",
+    async (way) => {
+      const ns = await cluster.namespace();
+      expect(await DEPLOY[way](cluster, ns, app("app:1"))).toMatchObject({ code: 0 });
+      await ns.expectReady(await ns.create(binding("db", app(""))));
+      const { stdout } = await cluster.svcbind(["explain", "servicebinding/db", "-n", ns.name]);
+      expect(stdout).toMatch(/each apply replaces \S*spec.containers whole.*run the webhook/);
+    },
+  );
 
   test("meets none in helm upgrade", async () => {
     const ns = await cluster.namespace();

@@ -37,6 +37,9 @@ const applied = (containers: object, operation = "Apply") => ({
     { operation, fieldsV1: { "f:spec": { "f:template": { "f:spec": { "f:containers": containers } } } } },
   ],
 });
+const appliedAndBound = (fieldsV1: object) => ({
+  managedFields: [{ operation: "Apply", fieldsV1 }, ...applied({}, "Update").managedFields],
+});
 const lastApplied = {
   annotations: { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(deployment()) },
 };
@@ -46,6 +49,8 @@ test.each([
   ["example.com/v1", lastApplied, [`${POD}.containers`]],
   ["example.com/v1", applied({ 'k:{"name":"app"}': {} }), []],
   ["example.com/v1", applied({}, "Update"), []],
+  ["example.com/v1", appliedAndBound({ "f:spec": { "f:replicas": {} } }), [`${POD}.containers`]],
+  ["example.com/v1", appliedAndBound({ "f:metadata": { "f:labels": {} } }), []],
   ["apps/v1", lastApplied, []],
 ])("the lists that an apply replaces whole, in %s with %j", (apiVersion, metadata, expected) => {
   const workload = { ...deployment(), apiVersion, metadata: { name: "app", ...metadata } };

@@ -23,12 +23,29 @@ function firstList(location: Location): Location {
   return index < 0 ? location : location.slice(0, index);
 }
 
+/** What the field sets hold at a location: those of server-side applies, or of all writes. */
+function fieldSetsAt(
+  { metadata }: KubeObject,
+  location: Location,
+  only?: "Apply",
+): Record<string, unknown>[] {
+  return (metadata.managedFields ?? [])
+    .filter(({ operation }) => !only || operation === only)
+    .map(({ fieldsV1 }) => fieldAt(fieldsV1, ...location.map((field) => `f:${field}`)))
+    .filter(isRecord);
+}
+
 /** A field set names the items of a merged list, and has nothing below an atomic one. */
-function isOwnedWhole(workload: KubeObject, list: Location): boolean {
-  return (workload.metadata.managedFields ?? []).some(({ operation, fieldsV1 }) => {
-    const owned = fieldAt(fieldsV1, ...list.map((field) => `f:${field}`));
-    return operation === "Apply" && isRecord(owned) && Object.keys(owned).length === 0;
-  });
+const isLeaf = (fieldSet: object): boolean => Object.keys(fieldSet).length === 0;
+
+function isAppliedWhole(workload: KubeObject, list: Location): boolean {
+  return fieldSetsAt(workload, list, "Apply").some(isLeaf);
+}
+
+/** Binding takes an atomic list out of the owner's field set. Its containers are the owner's all the same. */
+function wasAppliedWhole(workload: KubeObject, containers: Location): boolean {
+  const isApplied = fieldSetsAt(workload, containers.slice(0, 1), "Apply").length > 0;
+  return isApplied && fieldSetsAt(workload, containers).every(isLeaf);
 }
 
 /**
@@ -39,11 +56,12 @@ export function replacedLists(workload: KubeObject, mapping: Mapping): string[] 
   if (!isCustomKind(workload)) return [];
   // A client-side apply of a custom resource is a merge patch, which merges no list.
   const manifest = lastAppliedManifest(workload);
-  const lists = [
-    mapping.volumes,
-    ...findContainers(workload, mapping).map(({ volumeMounts }) => volumeMounts),
-  ]
-    .map(firstList)
-    .filter((list) => valueAt(manifest, list) !== undefined || isOwnedWhole(workload, list));
+  const containers = findContainers(workload, mapping).map(({ volumeMounts }) => firstList(volumeMounts));
+  const lists = [firstList(mapping.volumes), ...containers].filter(
+    (list) =>
+      valueAt(manifest, list) !== undefined ||
+      isAppliedWhole(workload, list) ||
+      (containers.includes(list) && wasAppliedWhole(workload, list)),
+  );
   return [...new Set(lists.map(formatFieldPath))];
 }
