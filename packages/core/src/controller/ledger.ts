@@ -1,4 +1,4 @@
-import { groupKind, type ObjectRef, type TypeRef } from "@svcbind/kube";
+import { Buckets, groupKind, type ObjectRef, type TypeRef } from "@svcbind/kube";
 import type { Memory, StampedOutcome } from "./workload-step.js";
 
 /** What the controller remembers of one workload. None of it needs to survive a restart. */
@@ -21,7 +21,7 @@ const NO_OUTCOMES = new Map<string, StampedOutcome>();
 /** Where the two loops meet. Workloads' passes leave outcomes here, and bindings' passes make statuses of them. */
 export class Ledger {
   readonly #workloads = new Map<string, Tracked>();
-  readonly #byBinding = new Map<string, Set<Tracked>>();
+  readonly #byBinding = new Buckets<Tracked>();
   readonly #awaited = new Map<string, Set<Tracked>>();
 
   /** `wake` queues a binding by its id, `namespace/group/name`. */
@@ -73,9 +73,8 @@ export class Ledger {
     for (const key of new Set([...previous.keys(), ...outcomes.keys()])) {
       if (JSON.stringify(previous.get(key)) === JSON.stringify(outcomes.get(key))) continue;
       const id = `${tracked.namespace}/${key}`;
-      const linked = this.#byBinding.get(id) ?? new Set<Tracked>();
-      if (outcomes.has(key)) this.#byBinding.set(id, linked.add(tracked));
-      else if (linked.delete(tracked) && linked.size === 0) this.#byBinding.delete(id);
+      if (outcomes.has(key)) this.#byBinding.add(id, tracked);
+      else this.#byBinding.delete(id, tracked);
 
       const awaited = this.#awaited.get(id);
       // An outcome that nobody waits for may be news, or may show a projection that has to go.

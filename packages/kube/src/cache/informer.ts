@@ -238,7 +238,9 @@ export class Informer {
     const previous = this.state;
     this.state = state;
     const describe = (of: InformerState): string => (of.phase === "blocked" ? of.cause.message : of.phase);
-    if (describe(previous) !== describe(state)) for (const observer of this.observers) observer();
+    if (describe(previous) === describe(state)) return;
+    for (const observer of this.observers) observer();
+    this.store.notifyAll();
   }
 }
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { matchesSelector } from "../selectors.js";
+import { Buckets } from "./label-index.js";
 import { Store } from "./store.js";
 
 const key = fc.constantFrom("a", "b", "c");
@@ -44,6 +45,24 @@ test("an indexed store selects and notifies exactly as a scan would", () => {
         const matches = [...present].filter(([, own]) => matchesSelector(each, own)).map(([match]) => match);
         expect(store.select("n", each).sort()).toEqual(matches.sort());
       }
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("buckets hold what a map of sets would, in the same order", () => {
+  const step = fc.tuple(fc.constantFrom("add", "delete"), key, fc.constantFrom(1, 2, 3, undefined));
+  const property = fc.property(fc.array(step, { size: "medium" }), (steps) => {
+    const buckets = new Buckets();
+    const model = new Map(["a", "b", "c"].map((name) => [name, new Set()]));
+    for (const [action, name, item] of steps) {
+      buckets[action](name, item);
+      model.get(name)![action](item);
+      for (const [each, items] of model)
+        expect(buckets.get(each) && [...buckets.get(each)!]).toEqual(items.size > 0 ? [...items] : undefined);
+      const count = [...model.values()].reduce((sum, items) => sum + items.size, 0);
+      expect([...buckets.items()]).toHaveLength(count);
+      expect(buckets.isEmpty).toBe(count === 0);
     }
   });
   fc.assert(property, { seed: 1 });

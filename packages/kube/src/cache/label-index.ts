@@ -7,20 +7,32 @@ const ANY = "";
 /** Sets by key, with no empty set left behind. */
 export class Buckets<T> {
   readonly #sets = new Map<string, Set<T>>();
+  // Most keys have one item, and a Set around it would be several times its size.
+  readonly #lone = new Map<string, T>();
 
   get isEmpty(): boolean {
-    return this.#sets.size === 0;
+    return this.#sets.size === 0 && this.#lone.size === 0;
   }
 
   get(key: string): ReadonlySet<T> | undefined {
-    return this.#sets.get(key);
+    return this.#lone.has(key) ? new Set([this.#lone.get(key) as T]) : this.#sets.get(key);
+  }
+
+  /** The items of every key. */
+  *items(): Generator<T> {
+    yield* this.#lone.values();
+    for (const set of this.#sets.values()) yield* set;
   }
 
   add(key: string, item: T): void {
-    if (!this.#sets.get(key)?.add(item)) this.#sets.set(key, new Set([item]));
+    if (this.#sets.get(key)?.add(item)) return;
+    if (!this.#lone.has(key)) return void this.#lone.set(key, item);
+    this.#sets.set(key, new Set([this.#lone.get(key) as T, item]));
+    this.#lone.delete(key);
   }
 
   delete(key: string, item: T): void {
+    if (this.#lone.get(key) === item) this.#lone.delete(key);
     const set = this.#sets.get(key);
     if (set?.delete(item) && set.size === 0) this.#sets.delete(key);
   }
@@ -46,6 +58,10 @@ export class SelectorIndex<T> {
 
   get isEmpty(): boolean {
     return this.#selectors.size === 0;
+  }
+
+  items(): Iterable<T> {
+    return this.#selectors.keys();
   }
 
   add(item: T, selector: LabelSelector): void {

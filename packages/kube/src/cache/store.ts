@@ -135,6 +135,12 @@ export class Store {
     this.#prune(namespace);
   }
 
+  /** Tells every interest, as when the kind can no longer be read. */
+  notifyAll(): void {
+    for (const { byName, bySelector } of this.#scopes.values())
+      for (const interest of [...byName.items(), ...bySelector.items()]) interest.notify();
+  }
+
   #set({ namespace = "", name }: Location, entry: Entry | undefined): void {
     const { entries, byName, bySelector, byLabel } = this.#scope(namespace);
     const previous = entries.get(name);

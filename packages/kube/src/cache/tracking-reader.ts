@@ -10,9 +10,8 @@ import type { Interest } from "./store.js";
 
 const FORBIDDEN_RETRY_MS = 8000;
 
-interface Dependency {
+interface Dependency extends Interest {
   hold: Hold;
-  interest: Interest;
   wasRead: boolean;
 }
 
@@ -74,10 +73,8 @@ export class TrackingReader implements Reader {
         dependency.wasRead = false;
         continue;
       }
-      const { hold, interest } = dependency;
-      hold.informer.store.drop(interest);
-      hold.informer.observers.delete(interest.notify);
-      hold.release();
+      dependency.hold.informer.store.drop(dependency);
+      dependency.hold.release();
       this.#dependencies.delete(key);
     }
     return this.#dependencies.size > 0;
@@ -103,10 +100,9 @@ export class TrackingReader implements Reader {
         whole: false,
         view,
       });
-      const interest = { namespace: namespace ?? "", target, notify: () => this.notify() };
-      hold.informer.store.add(interest);
-      hold.informer.observers.add(interest.notify);
-      this.#dependencies.set(key, (dependency = { hold, interest, wasRead: true }));
+      dependency = { namespace: namespace ?? "", target, notify: this.notify, hold, wasRead: true };
+      hold.informer.store.add(dependency);
+      this.#dependencies.set(key, dependency);
     }
     dependency.wasRead = true;
 
