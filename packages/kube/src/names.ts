@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 /** The prefix of svcbind's own labels and annotations. */
 export const PREFIX = "svcbind.service.binding";
@@ -10,7 +10,7 @@ export const CONTROLLER_LABEL = "servicebinding.io/controller";
 export const FIELD_MANAGER = "svcbind";
 
 export function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+  return hash("sha256", text).slice(0, 12);
 }
 
 /** The name itself if it fits, else its start and a hash of the whole. */
