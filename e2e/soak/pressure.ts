@@ -35,7 +35,8 @@ async function roundTrip(stage: Stage, mapper: Manifest) {
   stage.journal.listeners.push(({ after }) => {
     if (result || !after || idOf(after) !== idOf(mapper)) return;
     appliedAt ??= performance.now();
-    if (isObserved(after))
+    // The watch can bring a large workload later than the binding that was stored after it.
+    if (isObserved(after) && conditionOf(after)?.reason !== "WorkloadNotFound")
       result = {
         ms: performance.now() - appliedAt,
         cpuMs: cpuMsOf(pid) - cpuBefore,
