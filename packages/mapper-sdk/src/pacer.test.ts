@@ -44,3 +44,30 @@ test("cheap work never waits, and nor does work after a slow answer", async () =
   void pacer.run("shop", work("next", 1));
   expect(ran).toEqual(["cheap", "slow answer", "next"]);
 });
+
+test.each([
+  ["is refused", () => Promise.reject(new Error("past a limit"))],
+  ["ends a turn later", () => turn()],
+])("costly work that begins with an await, and %s, runs one at a time", async (_, end) => {
+  const { pacer, ran, work } = setUp();
+  const runs = ["first", "second", "third"].map((name) =>
+    pacer.run("noisy", async () => {
+      await Promise.resolve();
+      work(name, 30)();
+      await end();
+    }),
+  );
+  const all = Promise.allSettled(runs);
+  await Promise.allSettled(runs.slice(0, 1));
+  expect(ran).toEqual(["first"]);
+  await Promise.allSettled(runs.slice(0, 2));
+  expect(ran).toEqual(["first", "second"]);
+  await all;
+  expect(ran).toEqual(["first", "second", "third"]);
+});
+
+test("work that waits for an answer holds up no other work of its namespace", async () => {
+  const { pacer } = setUp();
+  void pacer.run("shop", () => new Promise(() => {}));
+  expect(await pacer.run("shop", () => "next")).toBe("next");
+});
