@@ -1,6 +1,14 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+const END_TO_END = {
+  globalSetup: "e2e/support/global-setup.ts",
+  // These only end a test that hangs. None is a measure of speed.
+  testTimeout: 180_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 60_000, interval: 50 } },
+};
+
 export default defineConfig({
   ssr: { resolve: { conditions: ["@svcbind/source", "node"] } },
   test: {
@@ -15,18 +23,8 @@ export default defineConfig({
           testTimeout: 60_000,
         },
       },
-      {
-        extends: true,
-        test: {
-          name: "e2e",
-          include: ["e2e/**/*.test.ts"],
-          globalSetup: "e2e/support/global-setup.ts",
-          // These only end a test that hangs. None is a measure of speed.
-          testTimeout: 180_000,
-          hookTimeout: 300_000,
-          expect: { poll: { timeout: 60_000, interval: 50 } },
-        },
-      },
+      { extends: true, test: { ...END_TO_END, name: "e2e", include: ["e2e/**/*.test.ts"] } },
+      { extends: true, test: { ...END_TO_END, name: "slow", include: ["e2e/**/*.slow.ts"] } },
     ],
   },
 });
