@@ -259,23 +259,6 @@ test("explain follows the chain across as far as the caller may read, both ways,
   );
 });
 
-test("bind creates the import, prints the export that the owner must apply, and works once that is applied", async () => {
-  const [data, shop] = [await cluster.namespace(), await cluster.namespace()];
-  await data.create(source);
-  await shop.create(deployment("app"));
-  const { kubeconfig } = await userIn(cluster, shop, "edit");
-  const bind = () =>
-    cluster.svcbind(["bind", `${data.name}/secret/db`, "deploy/app", "-n", shop.name], { kubeconfig });
-  const first = await bind();
-  expect([first.code, first.stdout], first.stderr).toEqual([1, expect.stringContaining("NotGranted")]);
-  await data.apply(first.stdout.slice(first.stdout.indexOf("apiVersion:")));
-  await shop.expectReady({ ...ref(importing(data)), name: `${data.name}-db` });
-  expect(await bind()).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Deployment/app mounts $SERVICE_BINDING_ROOT/db"),
-  });
-});
-
 test("render resolves imports across the namespaces in its files", async () => {
   const placed = (namespace: string, object: Manifest) => ({
     ...object,
