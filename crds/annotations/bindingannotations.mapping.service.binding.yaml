@@ -174,6 +174,14 @@ spec:
                       description: The Secret's name, in this namespace.
                   required:
                     - name
+                entries:
+                  description: The names of the binding Secret's entries, sorted.
+                  type: array
+                  items:
+                    type: string
+                directory:
+                  description: Where the binding must be mounted, since its entries name files there.
+                  type: string
                 revision:
                   description: A random token that changes when the binding Secret's data does.
                   type: string

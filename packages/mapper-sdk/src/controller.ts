@@ -35,7 +35,7 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
       const key = keyOf(changed);
       // A namesake starts afresh, even if the queue never sees the gap between the two.
       if (object?.metadata.uid !== previous?.metadata.uid) reconciler.forget(key);
-      if (!object || !previous || !reconciler.isOwnWrite(key, object, previous)) queue.add(key);
+      if (!object || !previous || !reconciler.isOwnWrite(key, object)) queue.add(key);
     },
   });
   await resources.synced();

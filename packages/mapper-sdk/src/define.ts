@@ -57,17 +57,28 @@ const SERVICE_COLUMNS: PrinterColumn[] = [
   { name: "Service", type: "string", jsonPath: ".spec.service.name" },
 ];
 
-function writingFields<Schema extends z.ZodObject>(
-  options: ServiceMapperOptions<Schema> | GeneratorOptions<Schema>,
-): Pick<SecretMapper, "role" | "references" | "stateful" | "keepsSecret" | "map"> {
-  const { references = [], stateful = false, keepsSecret } = options;
+function withOwnFields(
+  common: z.ZodObject,
+  { kind, status }: { kind: string; status?: z.ZodObject },
+): z.ZodObject {
+  if (!status) return common;
+  const taken = Object.keys(status.shape).find((field) => field in mapperStatusSchema.shape);
+  if (taken) throw new TypeError(`${kind}: every mapper already has status.${taken}`);
+  return common.extend(status.shape);
+}
+
+function writingFields<Schema extends z.ZodObject, Status extends z.ZodObject>(
+  options: ServiceMapperOptions<Schema, Status> | GeneratorOptions<Schema, Status>,
+): Pick<SecretMapper, "role" | "references" | "stateful" | "durableMemo" | "keepsSecret" | "map"> {
+  const { references = [], stateful = false, durableMemo = false, keepsSecret } = options;
   return {
     role: "map",
     references,
     stateful,
+    durableMemo,
     ...(keepsSecret && { keepsSecret: (spec) => keepsSecret(spec as z.output<Schema>) }),
     map: (input) => {
-      const result = options.map(input as MapContext<z.output<Schema>>);
+      const result = options.map(input as MapContext<z.output<Schema>, z.output<Status>>);
       return result instanceof Promise ? result.then(asMapped) : asMapped(result);
     },
   };
@@ -77,18 +88,20 @@ const asMapped = (result: Mapped | Entries): Mapped =>
   Symbol.iterator in result ? new Map(result as Entries) : result;
 
 /** Defines a mapper that writes a binding Secret. The SDK owns its watches, its Secret and its status. */
-export function defineMapper<Schema extends z.ZodObject>(
-  options: ServiceMapperOptions<Schema>,
+export function defineMapper<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
+  options: ServiceMapperOptions<Schema, Status>,
 ): SecretMapper {
   const own: z.ZodObject = options.spec;
   const taken = ["service", "inherit"].find((field) => field in own.shape);
   if (taken) throw new TypeError(`${options.kind}: every mapper already has spec.${taken}`);
-  const spec = own.safeExtend({ service: serviceSchema, inherit: inheritSchema }).meta({ ...own.meta() });
+  const spec = own
+    .safeExtend({ service: serviceSchema, inherit: inheritSchema(options.inheritByDefault ?? true) })
+    .meta({ ...own.meta() });
   return {
     ...define(
       { ...options, columns: [...SERVICE_COLUMNS, ...(options.columns ?? [])] },
       spec,
-      mapperStatusSchema,
+      withOwnFields(mapperStatusSchema, options),
     ),
     ...writingFields(options),
     bindingOptional: options.bindingOptional ?? false,
@@ -97,10 +110,16 @@ export function defineMapper<Schema extends z.ZodObject>(
 }
 
 /** Defines a mapper that needs no service. It makes its entries itself, or fetches them. */
-export function defineGenerator<Schema extends z.ZodObject>(options: GeneratorOptions<Schema>): SecretMapper {
+export function defineGenerator<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
+  options: GeneratorOptions<Schema, Status>,
+): SecretMapper {
   const { grant } = options;
   return {
-    ...define(options, options.spec, mapperStatusSchema.omit({ inheritedFrom: true })),
+    ...define(
+      options,
+      options.spec,
+      withOwnFields(mapperStatusSchema.omit({ inheritedFrom: true }), options),
+    ),
     ...writingFields(options),
     bindingOptional: false,
     isGenerator: true,
@@ -112,7 +131,7 @@ export function defineGenerator<Schema extends z.ZodObject>(options: GeneratorOp
 export function defineForwarder<Schema extends z.ZodObject, Status extends z.ZodObject>(
   options: ForwarderOptions<Schema, Status>,
 ): Forwarder {
-  const status = mapperStatusSchema.omit({ inheritedFrom: true }).extend(options.status.shape);
+  const status = withOwnFields(mapperStatusSchema.omit({ inheritedFrom: true }), options);
   return {
     ...define(options, options.spec, status),
     role: "forward",

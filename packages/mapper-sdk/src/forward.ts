@@ -1,15 +1,19 @@
-import { fieldAt, isRecord, isSecret, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
+import { fieldAt, isSecret, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
+import { directoryOf } from "./directory.js";
+import { ownEntries } from "./entries.js";
 import type { Pass } from "./map-run.js";
 import type { Forwarder } from "./mapper.js";
 import { revisionOf } from "./output.js";
 import { asNamedRef, namedRef, type NamedRef } from "./provenance.js";
-import { mapperStatusSchema } from "./schemas.js";
+import { entryNamesOf, ownStatusOf } from "./schemas.js";
 
 export interface Forwarded {
   service: NamedRef;
   secretName: string;
   revision: string | undefined;
   revisionTime: string | undefined;
+  entries: string[] | undefined;
+  directory: string | undefined;
 }
 
 async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forwarded> {
@@ -21,6 +25,8 @@ async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forward
     secretName: await inputs.bindingName(service),
     revision: isSecret(service) ? own?.token : textAt(service, "status", "revision"),
     revisionTime: isMapper ? textAt(service, "status", "revisionTime") : own?.time,
+    entries: isMapper ? entryNamesOf(service) : ownEntries(service)?.names(),
+    directory: isMapper ? textAt(service, "status", "directory") : directoryOf(service),
   };
 }
 
@@ -39,10 +45,7 @@ export async function choose(forwarder: Forwarder, pass: Pass, reported: object)
 /** A paused forwarder stays with the service in `status.service`, and with its status if it names none. */
 export async function keepChoice(pass: Pass, reported: object): Promise<Forwarded | undefined> {
   const status = fieldAt(pass.object, "status");
-  const own = Object.entries(isRecord(status) ? status : {}).filter(
-    ([field]) => !(field in mapperStatusSchema.shape),
-  );
-  Object.assign(reported, Object.fromEntries(own));
+  Object.assign(reported, ownStatusOf(pass.object));
   const ref = asNamedRef(fieldAt(status, "service"));
   if (!ref) return undefined;
   const service = await pass.inputs.find(ref);

@@ -1,12 +1,18 @@
 import { describeRef, NotReady, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
 import { checkedRefsOf, fixedReadsOf, type CheckedRef } from "./declared-reads.js";
+import { checkDirectory, directoryOf, namesOwnFile } from "./directory.js";
 import { Entries, ownEntries } from "./entries.js";
 import { isEmptied } from "./grants.js";
 import type { CommonSpec, MapContext, Mapper, SecretMapper, Step } from "./mapper.js";
-import { formatMemo, memoOf } from "./memo.js";
+import { copiesMemo, formatMemo, memoOf } from "./memo.js";
 import { mergeEntries, type Output } from "./output.js";
 import { annotationOf, bindingNameOf, identityOf, namedRef } from "./provenance.js";
-import { INHERITED_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
+import {
+  DIRECTORY_ANNOTATION,
+  INHERITED_ANNOTATION,
+  KEPT_ANNOTATION,
+  MEMO_ANNOTATION,
+} from "./provenance.js";
 import type { ReadRecord } from "./read-record.js";
 import type { RecordedInputs } from "./recorded-inputs.js";
 import type { Memo, RunContext } from "./run-context.js";
@@ -43,6 +49,8 @@ export function hasHadOutput(mapper: SecretMapper, object: KubeObject): boolean 
 export class MapRun {
   #memo: Memo | undefined;
   #inheritedFrom: string | undefined;
+  #directory: string | undefined;
+  readonly #reported: Record<string, unknown> = {};
 
   constructor(
     private readonly mapper: SecretMapper,
@@ -63,13 +71,42 @@ export class MapRun {
       const context = { ...this.#context(signal), service, step: undefined };
       const merged = await this.#map(mapper, context, spec, entries);
       const memo = this.#memo ?? context.memo;
+      // An empty memo is stored too where an earlier one must not come back from the resource.
+      const hasMemo = mapper.stateful || Object.keys(memo).length > 0 || this.#copiedMemo() !== undefined;
       const notes = {
+        [DIRECTORY_ANNOTATION]: this.#directory ?? this.#directoryUpstream(service, merged),
         [INHERITED_ANNOTATION]: this.#inheritedFrom,
-        [MEMO_ANNOTATION]: mapper.stateful || Object.keys(memo).length > 0 ? formatMemo(memo) : undefined,
+        [MEMO_ANNOTATION]: hasMemo ? formatMemo(memo) : undefined,
         [KEPT_ANNOTATION]: mapper.keepsSecret?.(spec) ? object.apiVersion : undefined,
       };
-      return { entries: merged, notes };
+      return { entries: merged, notes, reported: this.#ownStatus() };
     });
+  }
+
+  #copiedMemo(): Memo | undefined {
+    return copiesMemo(this.mapper) ? memoOf(this.pass.object) : undefined;
+  }
+
+  #ownStatus(): Record<string, unknown> {
+    if (Object.keys(this.#reported).length === 0) return {};
+    const parsed = this.mapper.definition.status?.safeParse(this.#reported);
+    if (parsed?.success) return parsed.data as Record<string, unknown>;
+    throw new NotReady("MapperFailed", "the mapper reported a status that does not fit its own schema");
+  }
+
+  /**
+   * An output that starts from its service's entries is bound to their directory. Any other is only if it carries
+   * both a path and the file, since a path alone may well be served by another binding.
+   */
+  #directoryUpstream(service: KubeObject | undefined, entries: Output["entries"]): string | undefined {
+    if (this.mapper.grant) return undefined;
+    const inherited = service && this.#inheritedFrom !== undefined ? bindingNameOf(service) : undefined;
+    for (const secret of this.pass.record.secrets) {
+      const directory = directoryOf(secret);
+      if (directory && (secret.metadata.name === inherited || namesOwnFile(entries, directory)))
+        return directory;
+    }
+    return undefined;
   }
 
   #context(signal: AbortSignal): RunContext {
@@ -83,9 +120,11 @@ export class MapRun {
       signal,
       previous,
       isLost: !held && hasHadOutput(mapper, pass.object),
-      memo: memoOf(held) ?? (mapper.stateful ? memoOf(pass.object) : undefined) ?? {},
+      memo: memoOf(held) ?? this.#copiedMemo() ?? {},
       isPreview,
       remember: (memo) => void (this.#memo = { ...this.#memo, ...memo }),
+      report: (status) => void Object.assign(this.#reported, status),
+      mountAt: (directory) => void (this.#directory = checkDirectory(directory)),
       refreshAfter: (when) => {
         const at = new Date(typeof when === "number" ? Date.now() + when : when);
         if (Number.isNaN(at.getTime()))
@@ -141,6 +180,8 @@ export class MapRun {
     const entries = step.entries ?? (await this.#entriesFor(mapper, spec, outer.service));
     const context = {
       ...outer,
+      // A step has no resource, and so no status.
+      report: (): void => {},
       step: { isFed: step.entries !== undefined, parameters: step.parameters ?? {} },
     };
     const output = new Entries(`the ${kind} step`, await this.#map(mapper, context, spec, entries));

@@ -67,7 +67,7 @@ export interface Step {
 }
 
 /** All that `map` is given by a mapper that has a service. */
-export interface MapContext<Spec> extends MapInput<Spec>, RunContext {
+export interface MapContext<Spec, Status = object> extends MapInput<Spec>, RunContext<Status> {
   read: RunInputs;
   /** The mappers that this process has loaded with `--mapper`. Built-in ones may be among them. */
   mappers: readonly Mapper[];
@@ -78,7 +78,7 @@ export interface MapContext<Spec> extends MapInput<Spec>, RunContext {
 }
 
 /** All that `map` is given by a mapper that has no service. */
-export interface GeneratorContext<Spec> extends RunContext {
+export interface GeneratorContext<Spec, Status = object> extends RunContext<Status> {
   spec: Spec;
 }
 
@@ -89,7 +89,11 @@ export type Mapped = Record<string, EntryValue | undefined> | ReadonlyMap<string
 
 export type MapResult = Mapped | Entries | Promise<Mapped | Entries>;
 
-interface OutputOptions<Spec> extends MapperIdentity {
+interface OutputOptions<Spec, Status extends z.ZodObject> extends MapperIdentity {
+  /** The mapper's own status fields, all optional, which `map` sets with `report`. */
+  status?: Status;
+  /** Copies the memo to an annotation of the resource, so that it survives a restore that lacks the Secret. */
+  durableMemo?: boolean;
   /**
    * Fields of the spec that name further objects to read, each an object or a bounded list of objects
    * with `typeFields`. The admission policy requires that the author may read those too.
@@ -104,15 +108,20 @@ interface OutputOptions<Spec> extends MapperIdentity {
   keepsSecret?(this: void, spec: Spec): boolean;
 }
 
-export interface ServiceMapperOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
+export interface ServiceMapperOptions<
+  Schema extends z.ZodObject,
+  Status extends z.ZodObject = z.ZodObject,
+> extends OutputOptions<z.output<Schema>, Status> {
   /** The mapper's own fields. `service` and `inherit` are added. */
   spec: Schema;
+  /** The default of `spec.inherit`. Make it false if the service's entries are not for the workload. Default: true. */
+  inheritByDefault?: boolean;
   /** Accept a service that has no binding Secret. */
   bindingOptional?: boolean;
   /** The steps read the service's entries, so `entries` is empty and `map` returns the whole output. */
   runsSteps?: boolean;
   /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
-  map(input: MapContext<z.output<Schema>>): MapResult;
+  map(input: MapContext<z.output<Schema>, z.output<Status>>): MapResult;
 }
 
 /** The options of a mapper whose `map` needs no more than a MapInput, and so can be called with one. */
@@ -120,7 +129,10 @@ export interface MapperOptions<Schema extends z.ZodObject> extends ServiceMapper
   map(input: MapInput<z.output<Schema>>): Mapped | Promise<Mapped>;
 }
 
-export interface GeneratorOptions<Schema extends z.ZodObject> extends OutputOptions<z.output<Schema>> {
+export interface GeneratorOptions<
+  Schema extends z.ZodObject,
+  Status extends z.ZodObject = z.ZodObject,
+> extends OutputOptions<z.output<Schema>, Status> {
   /** The whole spec. */
   spec: Schema;
   /**
@@ -129,7 +141,7 @@ export interface GeneratorOptions<Schema extends z.ZodObject> extends OutputOpti
    */
   grant?(this: void, input: GrantInput<z.output<Schema>>): Promise<Grant | "ended">;
   /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
-  map(input: GeneratorContext<z.output<Schema>>): MapResult;
+  map(input: GeneratorContext<z.output<Schema>, z.output<Status>>): MapResult;
 }
 
 export interface ChooseInput<Spec, Status> {
@@ -169,6 +181,7 @@ export interface SecretMapper extends DefinedMapper {
   isGenerator?: boolean;
   runsSteps?: boolean;
   stateful?: boolean;
+  durableMemo?: boolean;
   keepsSecret?(this: void, spec: object): boolean;
   grant?(this: void, input: GrantInput<object>): Promise<Grant | "ended">;
   map(input: MapInput<object>): Mapped | Promise<Mapped>;

@@ -1,12 +1,17 @@
 import { compareText, NotReady, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 import { LIMITS } from "./limits.js";
+import type { Mapper } from "./mapper.js";
 import { MEMO_ANNOTATION, parseAnnotation } from "./provenance.js";
 import type { Memo } from "./run-context.js";
 
 const memoSchema = z.record(z.string(), z.string());
 
-/** The memo on an output Secret, or its copy on a stateful mapper's resource. */
+/** A restore from backup keeps a resource's annotations and drops its status, so a memo that must last goes there. */
+export const copiesMemo = (mapper: Mapper): boolean =>
+  mapper.role === "map" && (mapper.stateful === true || mapper.durableMemo === true);
+
+/** The memo on an output Secret, or its copy on the resource. */
 export function memoOf(object: KubeObject | undefined): Memo | undefined {
   return parseAnnotation(object, MEMO_ANNOTATION, memoSchema);
 }

@@ -6,7 +6,7 @@ import { LIMITS } from "./limits.js";
 import type { Mapped } from "./mapper.js";
 import { annotationOf, controllerOf, identityOf, namedRef, outputName } from "./provenance.js";
 import { INHERITED_ANNOTATION, MAPPER_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
-import { GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
+import { DIRECTORY_ANNOTATION, GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
 import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION } from "./provenance.js";
 import { entryNameSchema } from "./schemas.js";
 
@@ -15,10 +15,13 @@ export interface Output {
   entries: ReadonlyMap<string, Buffer>;
   /** What is stored with the data, by annotation. One that is left out is removed. */
   notes: Partial<Record<(typeof NOTES)[number], string | undefined>>;
+  /** The mapper's own status fields. Only a run gives them, so an output that is merely kept has none. */
+  reported?: Record<string, unknown>;
 }
 
 const NOTES = [
   INHERITED_ANNOTATION,
+  DIRECTORY_ANNOTATION,
   MEMO_ANNOTATION,
   KEPT_ANNOTATION,
   GRANTS_ANNOTATION,

@@ -12,6 +12,8 @@ export const REVISION_ANNOTATION = `${PREFIX}/revision`;
 export const INHERITED_ANNOTATION = `${PREFIX}/inherited-from`;
 export const REVISION_TIME_ANNOTATION = `${PREFIX}/revision-time`;
 export const MEMO_ANNOTATION = `${PREFIX}/memo`;
+/** On a Secret whose entries name files under the directory at which it is mounted. */
+export const DIRECTORY_ANNOTATION = `${PREFIX}/directory`;
 /** On a Secret that outlives its mapper. It holds the mapper's API version, which no owner reference gives. */
 export const KEPT_ANNOTATION = `${PREFIX}/kept`;
 /** On a Secret that was emptied because a grant ended. */

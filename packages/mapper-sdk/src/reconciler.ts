@@ -5,6 +5,7 @@ import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
 import { liveReader } from "./live-reads.js";
 import type { Mapper } from "./mapper.js";
+import { copiesMemo } from "./memo.js";
 import { OutputWriter, Postponed, SECRETS } from "./output-writer.js";
 import { hasSameData, outputSecret } from "./output.js";
 import { Pacer } from "./pacer.js";
@@ -23,7 +24,7 @@ export class Reconciler {
   readonly #live: Reader;
   readonly #pacer = new Pacer();
   readonly #crashes = new Map<string, number>();
-  readonly #statusInFlight = new Map<string, object>();
+  readonly #inFlight = new Map<string, KubeObject>();
   readonly #warned = new Set<string>();
 
   constructor(
@@ -41,16 +42,16 @@ export class Reconciler {
     this.#crashes.delete(key);
   }
 
-  /** Whether the change is only the status that is being written, which must not run the mapper again. */
-  isOwnWrite(key: string, object: KubeObject, previous: KubeObject): boolean {
+  /** Whether the change is only what this process is writing, which must not run the mapper again. */
+  isOwnWrite(key: string, object: KubeObject): boolean {
     const inputs = ({
       metadata: { resourceVersion: _, managedFields: __, ...metadata },
     }: KubeObject): object => metadata;
-    const status = this.#statusInFlight.get(key);
+    const expected = this.#inFlight.get(key);
     return (
-      status !== undefined &&
-      isDeepStrictEqual(object.status, status) &&
-      isDeepStrictEqual(inputs(object), inputs(previous))
+      expected !== undefined &&
+      isDeepStrictEqual(object.status, expected.status) &&
+      isDeepStrictEqual(inputs(object), inputs(expected))
     );
   }
 
@@ -81,12 +82,11 @@ export class Reconciler {
         evaluation.problem = error;
       }
     }
-    const object = isStateful ? await this.#copyMemo(resource, evaluation.existing) : resource;
+    const object = copiesMemo(mapper) ? await this.#copyMemo(key, resource, evaluation.existing) : resource;
     const status = mapperStatus(object, evaluation, new Date());
-    this.#statusInFlight.set(key, status);
-    await runtime
-      .writeStatus(mapper.definition, object, status)
-      .finally(() => this.#statusInFlight.delete(key));
+    await this.#ownWrite(key, { ...object, status }, () =>
+      runtime.writeStatus(mapper.definition, object, status),
+    );
   }
 
   #hostFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): Host {
@@ -143,14 +143,21 @@ export class Reconciler {
       throw new ApiError(409, "Conflict", "the cache is behind");
   }
 
-  /** A restore from backup keeps a resource's annotations and drops its status, so the memo goes there. */
-  async #copyMemo(object: KubeObject, secret: KubeObject | undefined): Promise<KubeObject> {
+  async #copyMemo(key: string, object: KubeObject, secret: KubeObject | undefined): Promise<KubeObject> {
     const memo = annotationOf(secret, MEMO_ANNOTATION);
     if (memo === undefined || memo === annotationOf(object, MEMO_ANNOTATION)) return object;
     const { resourceVersion } = object.metadata;
     const patch = { metadata: { resourceVersion, annotations: { [MEMO_ANNOTATION]: memo } } };
-    const patched = await this.runtime.client.patch(this.mapper.definition, object.metadata, patch);
-    this.runtime.cache.observe(patched);
-    return patched;
+    const annotations = { ...object.metadata.annotations, [MEMO_ANNOTATION]: memo };
+    return this.#ownWrite(key, { ...object, metadata: { ...object.metadata, annotations } }, async () => {
+      const patched = await this.runtime.client.patch(this.mapper.definition, object.metadata, patch);
+      this.runtime.cache.observe(patched);
+      return patched;
+    });
+  }
+
+  #ownWrite<T>(key: string, result: KubeObject, write: () => Promise<T>): Promise<T> {
+    this.#inFlight.set(key, result);
+    return write().finally(() => this.#inFlight.delete(key));
   }
 }

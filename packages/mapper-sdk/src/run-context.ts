@@ -14,7 +14,7 @@ export interface RunInputs extends Inputs {
 }
 
 /** What every run of `map` is given, with a service or without one. */
-export interface RunContext {
+export interface RunContext<Status = object> {
   metadata: ObjectMeta;
   /** Further objects. Whatever is read is watched. */
   read: RunInputs;
@@ -24,12 +24,16 @@ export interface RunContext {
   previous: Entries | undefined;
   /** The resource has had an output, and the Secret is gone. */
   isLost: boolean;
-  /** What was remembered with the present output. For a `stateful` mapper it outlasts a lost Secret. */
+  /** What was remembered with the present output. With `durableMemo` it outlasts a lost Secret. */
   memo: Memo;
   /** Nothing that this run returns will be stored, as in `svcbind render` or a pause. Call no service then. */
   isPreview: boolean;
   /** Stores these texts in the same write as the data. They replace the whole memo, which otherwise stays. */
   remember(this: void, memo: Memo): void;
+  /** Sets status fields that describe this output. They stay for as long as it does, and must hold nothing secret. */
+  report(this: void, status: Partial<Status>): void;
+  /** Says that the entries name files under this absolute path, so that the binding must be mounted there. */
+  mountAt(this: void, directory: string): void;
   /** Runs the mapper again at this time, or after this many milliseconds, and in a second at the soonest. */
   refreshAfter(this: void, when: Date | number): void;
   /** Lets messages show this text, which holds nothing secret, even if an entry has the same value. */

@@ -1,4 +1,4 @@
-import { bindingStatusSchema, STALE_STATES } from "@svcbind/kube";
+import { bindingStatusSchema, fieldAt, isRecord, STALE_STATES, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 
 /** The fields that name a kind, for a reference of your own. */
@@ -17,12 +17,13 @@ export const serviceSchema = z
   .object({ ...typeFields, name: z.string().min(1).max(253).describe("The name, in this namespace.") })
   .describe("The service to map: a Provisioned Service, another mapper, or a v1 Secret.");
 
-export const inheritSchema = z
-  .boolean()
-  .default(true)
-  .describe(
-    "Whether the output starts from the service's entries. If false, it holds only what is mapped here.",
-  );
+export const inheritSchema = (byDefault: boolean): z.ZodDefault<z.ZodBoolean> =>
+  z
+    .boolean()
+    .default(byDefault)
+    .describe(
+      "Whether the output starts from the service's entries. If false, it holds only what is mapped here.",
+    );
 
 /** What Kubernetes accepts as a key of a Secret. */
 export const entryNameSchema = z
@@ -58,6 +59,11 @@ const linkSchema = z.object({
 });
 
 export const mapperStatusSchema = bindingStatusSchema.extend({
+  entries: z.array(z.string()).optional().describe("The names of the binding Secret's entries, sorted."),
+  directory: z
+    .string()
+    .optional()
+    .describe("Where the binding must be mounted, since its entries name files there."),
   revision: z
     .string()
     .optional()
@@ -82,3 +88,14 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
     .optional()
     .describe("The first link of the chain, up to this one, that is broken or paused."),
 });
+
+/** The fields of a mapper's status that are its own. */
+export function ownStatusOf({ status }: KubeObject): Record<string, unknown> {
+  const fields = Object.entries(isRecord(status) ? status : {});
+  return Object.fromEntries(fields.filter(([field]) => !(field in mapperStatusSchema.shape)));
+}
+
+/** A mapper's `status.entries`. */
+export function entryNamesOf(mapper: KubeObject): string[] | undefined {
+  return mapperStatusSchema.shape.entries.safeParse(fieldAt(mapper, "status", "entries")).data;
+}

@@ -1,10 +1,12 @@
 import { describeRef, textAt, UP_TO_DATE, upToDateFinding, withFindings } from "@svcbind/kube";
 import type { Finding, KubeObject, StaleLink } from "@svcbind/kube";
+import { directoryOf } from "./directory.js";
 import { ownEntries } from "./entries.js";
 import type { Evaluation } from "./evaluate.js";
 import { revisionOf } from "./output.js";
 import { annotationOf, bindingNameOf, INHERITED_ANNOTATION, namedRef } from "./provenance.js";
 import { UPSTREAM_PENDING } from "./read-record.js";
+import { entryNamesOf, ownStatusOf } from "./schemas.js";
 
 function readiness(
   object: KubeObject,
@@ -44,22 +46,38 @@ function staleLink(
 function published(
   object: KubeObject,
   { problem, existing, forwarded }: Evaluation,
-): Record<string, string | undefined> {
+): { name?: string | undefined; [field: string]: unknown } {
   const last = (field: string): string | undefined => textAt(object, "status", field);
   const kept = { revision: last("revision"), revisionTime: last("revisionTime") };
-  if (forwarded)
-    return { name: forwarded.secretName, revision: forwarded.revision, revisionTime: forwarded.revisionTime };
+  if (forwarded) {
+    const { service: _, secretName, ...passedOn } = forwarded;
+    return { name: secretName, ...passedOn };
+  }
   if (existing) {
     const revision = revisionOf(existing);
     return {
       name: existing.metadata.name,
       ...(revision ? { revision: revision.token, revisionTime: revision.time } : kept),
+      entries: ownEntries(existing)?.names(),
+      directory: directoryOf(existing),
       inheritedFrom: annotationOf(existing, INHERITED_ANNOTATION),
     };
   }
   // A stranger's Secret under our name must not be passed on as our output. The time still shows that there was one.
   if (problem?.reason === "SecretConflict") return { revisionTime: kept.revisionTime };
-  return { name: bindingNameOf(object), ...kept, inheritedFrom: last("inheritedFrom") };
+  return {
+    name: bindingNameOf(object),
+    ...kept,
+    entries: entryNamesOf(object),
+    directory: last("directory"),
+    inheritedFrom: last("inheritedFrom"),
+  };
+}
+
+/** A mapper's own fields describe its output, so they stay while the last good one does. */
+function ownFields(object: KubeObject, { reported, output, problem, isRevoked }: Evaluation): object {
+  if (reported || isRevoked) return reported ?? {};
+  return (!problem && output?.reported) || ownStatusOf(object);
 }
 
 /** The whole status. `evaluation.existing` must be the output Secret as it stands after any write. */
@@ -70,7 +88,7 @@ export function mapperStatus(object: KubeObject, evaluation: Evaluation, now: Da
   const upToDate =
     !link && ready.status === "Unknown" ? { ...ready, type: UP_TO_DATE } : upToDateFinding(link);
   const fields = Object.entries({
-    ...evaluation.reported,
+    ...ownFields(object, evaluation),
     observedGeneration: object.metadata.generation,
     conditions: withFindings(object, [ready, upToDate], now),
     binding: name && { name },

@@ -3,6 +3,7 @@ import { EVENTS_RULE, leaseGrant, READ, ruleOn, userRoles } from "@svcbind/kube/
 import type { ChartOption, Declaration, Grant, Installation, Placement } from "@svcbind/kube/install";
 import * as z from "zod";
 import type { FixedRead, Mapper } from "../mapper.js";
+import { copiesMemo } from "../memo.js";
 import { MAPPER_READS_LABEL } from "../provenance.js";
 import { authorPolicy } from "./author-policy.js";
 
@@ -18,8 +19,7 @@ function otherKindRules({ otherKinds = [] }: Mapper, namespaced: boolean): Polic
 
 function namespacedRules(mapper: Mapper): PolicyRule[] {
   const { definition } = mapper;
-  // A stateful mapper copies its memo to an annotation of the resource.
-  const verbs = mapper.role === "map" && mapper.stateful ? [...READ, "patch"] : READ;
+  const verbs = copiesMemo(mapper) ? [...READ, "patch"] : READ;
   const rules = [ruleOn(definition, verbs), ruleOn(definition, ["patch"], "status"), EVENTS_RULE];
   rules.push(...otherKindRules(mapper, true));
   if (mapper.role === "map") {
