@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { COMPONENTS, MAPPERS } from "@svcbind/cli";
-import { INSTALLATION_FOLDERS, installationFiles, type Release } from "@svcbind/install";
-import type { Declaration } from "@svcbind/kube/install";
+import type { Declaration } from "@svcbind/conventions/install";
 import { jsonSchemaFiles, Kinds } from "@svcbind/render";
 import { loadMappers } from "../packages/cli/src/mappers.js";
+import { INSTALLATION_FOLDERS, installationFiles, type Release } from "./installation/files.js";
 
 /** Folders that hold nothing but generated files. */
 export const GENERATED_FOLDERS = ["schemas", ...INSTALLATION_FOLDERS];

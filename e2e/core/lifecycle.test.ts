@@ -7,7 +7,8 @@ import {
   WORKLOAD_RULES,
   workloadMappingKind,
 } from "@svcbind/core";
-import { MemoryReader, toCrd } from "@svcbind/kube";
+import { toCrd } from "@svcbind/conventions";
+import { MemoryReader } from "@svcbind/kube";
 import { beforeAll, describe, expect, test } from "vitest";
 import { faultyProxy, type Faults } from "./support/proxy.js";
 import {

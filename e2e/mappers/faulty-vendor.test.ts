@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { toCrd } from "@svcbind/kube";
+import { toCrd } from "@svcbind/conventions";
 import { beforeAll, expect, test } from "vitest";
 import { binding } from "../core/support/bindings.js";
 import {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ControlPlane } from "@svcbind/control-plane";
+import { connect } from "@svcbind/conventions";
 import {
   Client,
-  Connection,
   ConnectionError,
   Discovery,
   hasStatus,
@@ -105,7 +105,7 @@ export class Stage {
   async start() {
     const apiServerFlags = [STORE_AS_JSON, UNCACHED];
     this.plane = await ControlPlane.start({ bin: this.options.bin, crds: this.crds, apiServerFlags });
-    this.client = new Client(new Connection({ kubeconfig: this.plane.kubeconfig }));
+    this.client = new Client(connect({ kubeconfig: this.plane.kubeconfig }));
     this.#discovery = new Discovery(this.client);
     this.proxy = new Proxy(this.plane);
     this.journal = new Journal(this.plane, this.report);

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ControlPlane, type ControlPlaneOptions, type Identity } from "@svcbind/control-plane";
-import { Client, Connection, Discovery } from "@svcbind/kube";
+import { connect } from "@svcbind/conventions";
+import { Client, Discovery } from "@svcbind/kube";
 import { afterAll, beforeAll, beforeEach, expect, inject, onTestFinished, TestRunner } from "vitest";
 import { readAuditLog, writeVerbs } from "./audit.js";
 import { bundle, Command, root, type CommandOptions } from "./command.js";
@@ -40,7 +41,7 @@ export class Cluster {
       crds: all,
       apiServerFlags,
     });
-    this.client = new Client(new Connection({ kubeconfig: this.plane.kubeconfig }));
+    this.client = new Client(connect({ kubeconfig: this.plane.kubeconfig }));
     this.discovery = new Discovery(this.client);
     await this.#discover(all);
     if (controllers) this.controllers = await this.run(controllers);
@@ -62,7 +63,7 @@ export class Cluster {
   in(name: string, kubeconfig?: string) {
     return new Namespace(
       name,
-      kubeconfig ? new Client(new Connection({ kubeconfig })) : this.client,
+      kubeconfig ? new Client(connect({ kubeconfig })) : this.client,
       this.discovery,
     );
   }

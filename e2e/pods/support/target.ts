@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { createInterface } from "node:readline";
-import { Client, Connection, Discovery } from "@svcbind/kube";
+import { connect } from "@svcbind/conventions";
+import { Client, Discovery } from "@svcbind/kube";
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from "vitest";
 import { svcbind } from "../../support/command.js";
 import { Namespace } from "../../support/namespace.js";
@@ -11,7 +12,7 @@ export * from "./programs.js";
 
 export const POD = { apiVersion: "v1", kind: "Pod" };
 
-const client = new Client(new Connection({ context, env: process.env }));
+const client = new Client(connect({ context, env: process.env }));
 const discovery = new Discovery(client);
 afterAll(() => client.connection.close());
 

@@ -1,4 +1,4 @@
-import { didYouMean } from "@svcbind/hints";
+import { didYouMean } from "@svcbind/conventions";
 import {
   describeRef,
   NotReady,

@@ -1,5 +1,6 @@
 import { serviceBindingKind, targetOf } from "@svcbind/core";
-import { groupKind, isMapperKind, isSecret, NotReady, splitApiVersion } from "@svcbind/kube";
+import { isMapperKind } from "@svcbind/conventions";
+import { groupKind, isSecret, NotReady, splitApiVersion } from "@svcbind/kube";
 import type { KubeObject, ObjectRef, Reader, Resource } from "@svcbind/kube";
 import { findRecipes } from "@svcbind/mapper-recipe";
 import { bindingNameOf, identityOf, namedRef, serviceOf, type NamedRef } from "@svcbind/mapper-sdk";

@@ -1,4 +1,5 @@
-import type { BuiltInComponent, Controller, KindDefinition } from "@svcbind/kube";
+import type { BuiltInComponent } from "@svcbind/conventions";
+import type { Controller, KindDefinition } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import type { RunOptions } from "./run-options.js";
 

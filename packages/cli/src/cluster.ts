@@ -1,11 +1,5 @@
-import {
-  ApiError,
-  Client,
-  Connection,
-  ConnectionError,
-  StartupError,
-  type ClusterFlags,
-} from "@svcbind/kube";
+import { connect, type ClusterFlags } from "@svcbind/conventions";
+import { ApiError, Client, ConnectionError, StartupError } from "@svcbind/kube";
 
 /** Runs a command against the cluster that the flags name. A failure to reach it becomes a message for the user. */
 export async function withCluster<T>(
@@ -13,7 +7,7 @@ export async function withCluster<T>(
   env: NodeJS.ProcessEnv,
   run: (client: Client, namespace: string) => Promise<T>,
 ): Promise<T> {
-  const connection = new Connection({ ...flags, env });
+  const connection = connect({ ...flags, env });
   try {
     return await run(new Client(connection), flags.namespace ?? connection.namespace);
   } catch (error) {

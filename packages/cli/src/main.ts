@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { bindCommand } from "./bind/command.js";
 import { demoCommand } from "./demo/command.js";
 import { explainCommand } from "./explain/command.js";
-import { printable } from "@svcbind/hints";
+import { printable } from "@svcbind/conventions";
 import { recipesCommand } from "./recipes.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";

@@ -1,5 +1,5 @@
-import { suggestion, table } from "@svcbind/hints";
-import { addClusterFlags, hasStatus, StartupError, type ClusterFlags, type KubeObject } from "@svcbind/kube";
+import { suggestion, table, addClusterFlags, type ClusterFlags } from "@svcbind/conventions";
+import { hasStatus, StartupError, type KubeObject } from "@svcbind/kube";
 import { Command } from "commander";
 import { withCluster } from "./cluster.js";
 
@@ -31,7 +31,7 @@ async function clusterRecipes(flags: RecipesFlags, env: NodeJS.ProcessEnv): Prom
 
 async function textOf(name: string, ofCluster: readonly KubeObject[]): Promise<string> {
   const { builtInTexts, recipeNames } = await import("@svcbind/mapper-recipe");
-  const { toYaml } = await import("@svcbind/kube/install");
+  const { toYaml } = await import("@svcbind/conventions/install");
   const own = ofCluster.find(({ metadata }) => metadata.name === name);
   const text = own
     ? toYaml([{ apiVersion: own.apiVersion, kind: own.kind, metadata: { name }, spec: own.spec }])

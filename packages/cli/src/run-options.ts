@@ -1,5 +1,5 @@
 import type { WebhookOptions } from "@svcbind/core/webhook";
-import type { RunFlags } from "@svcbind/kube";
+import type { RunFlags } from "@svcbind/conventions";
 import type { Mapper } from "@svcbind/mapper-sdk";
 
 /** The flags of `svcbind run`. */

@@ -1,5 +1,5 @@
-import { didYouMean } from "@svcbind/hints";
-import { addRunFlags, runWithFlags, type Controller } from "@svcbind/kube";
+import { didYouMean, addRunFlags, runWithFlags } from "@svcbind/conventions";
+import { type Controller } from "@svcbind/kube";
 import { Command } from "commander";
 import { ALL, COMPONENTS, mapperComponent, MAPPERS } from "./catalog.js";
 import { keepHeapSmall } from "./heap.js";

@@ -1,4 +1,4 @@
-import { addClusterFlags, type ClusterFlags } from "@svcbind/kube";
+import { addClusterFlags, type ClusterFlags } from "@svcbind/conventions";
 import { Command, Option } from "commander";
 import { withCluster } from "./cluster.js";
 

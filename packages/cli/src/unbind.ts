@@ -1,15 +1,11 @@
 import {
+  connect,
   addClusterFlags,
   anotherNamespace,
-  ApiError,
-  Client,
-  Connection,
-  ConnectionError,
-  describeRef,
   positiveInteger,
-  StartupError,
   type ClusterFlags,
-} from "@svcbind/kube";
+} from "@svcbind/conventions";
+import { ApiError, Client, ConnectionError, describeRef, StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 
 interface UnbindFlags extends ClusterFlags {
@@ -54,7 +50,7 @@ export function unbindCommand(env: NodeJS.ProcessEnv): Command {
     )
     .option("-n, --namespace <name>", "only this namespace; repeatable (default: all)", anotherNamespace);
   return addClusterFlags(command).action(async (flags: UnbindFlags) => {
-    const connection = new Connection({ kubeconfig: flags.kubeconfig, context: flags.context, env });
+    const connection = connect({ kubeconfig: flags.kubeconfig, context: flags.context, env });
     try {
       await unbind(new Client(connection), flags);
     } catch (error) {

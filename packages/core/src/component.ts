@@ -1,4 +1,4 @@
-import type { BuiltInComponent } from "@svcbind/kube";
+import type { BuiltInComponent } from "@svcbind/conventions";
 import { BINDING_KINDS } from "./api/service-binding.js";
 import { workloadMappingKind } from "./api/workload-mapping.js";
 import { coreController, type CoreOptions } from "./controller/controller.js";

@@ -1,7 +1,7 @@
 import { BINDING_KINDS, ENV_FROM_ANNOTATION, FILE_MODE_ANNOTATION, FILES_ANNOTATION } from "@svcbind/core";
 import { REQUIRES_ANNOTATION, RESTART_ANNOTATION, WORKLOAD_RESOURCE_ANNOTATION } from "@svcbind/core";
-import { nearest } from "@svcbind/hints";
-import { fieldAt, groupKind, isRecord, PAUSED_ANNOTATION, PREFIX, type KubeObject } from "@svcbind/kube";
+import { nearest, PAUSED_ANNOTATION, PREFIX } from "@svcbind/conventions";
+import { fieldAt, groupKind, isRecord, type KubeObject } from "@svcbind/kube";
 
 const BINDING = "a ServiceBinding";
 const POD = "a Pod or a pod template";

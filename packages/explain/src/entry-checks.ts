@@ -5,7 +5,7 @@ import {
   type ResolvedBinding,
   isProblem,
 } from "@svcbind/core";
-import { didYouMean } from "@svcbind/hints";
+import { didYouMean } from "@svcbind/conventions";
 import { textAt, type KubeObject } from "@svcbind/kube";
 import type { Finding } from "./report.js";
 

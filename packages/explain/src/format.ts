@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "@svcbind/hints";
+import { printable } from "@svcbind/conventions";
 import { PODS_UNSEEN } from "./pods.js";
 import { upstreamFirst, type Link, type Report } from "./report.js";
 

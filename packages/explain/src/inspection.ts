@@ -2,7 +2,7 @@ import { BINDING_KINDS } from "@svcbind/core";
 import { conditionOf, describeRef, groupKind, isObserved, NotReady } from "@svcbind/kube";
 import type { Diagnosis, KubeObject, LabelSelector, ObjectRef, Reader, TypeRef } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
-import { didYouMean } from "@svcbind/hints";
+import { didYouMean } from "@svcbind/conventions";
 import { annotationMistakes } from "./annotation-mistakes.js";
 import { findingOf } from "./findings.js";
 import { breaks, link, type Finding, type Link } from "./report.js";

@@ -1,4 +1,5 @@
-import { LEASE_LABEL, LEASES, fieldAt, NotReady, textAt, type KubeObject } from "@svcbind/kube";
+import { LEASE_LABEL } from "@svcbind/conventions";
+import { LEASES, fieldAt, NotReady, textAt, type KubeObject } from "@svcbind/kube";
 import type { Inspection } from "./inspection.js";
 
 // Allows for a laptop's clock, and for a standby that is about to take over.

@@ -1,13 +1,6 @@
 import { findMapping, lastAppliedManifest, nullFields, replacedLists } from "@svcbind/core";
-import {
-  fieldAt,
-  matchesSelector,
-  NotReady,
-  PREFIX,
-  textAt,
-  type KubeObject,
-  type Resource,
-} from "@svcbind/kube";
+import { PREFIX } from "@svcbind/conventions";
+import { fieldAt, matchesSelector, NotReady, textAt, type KubeObject, type Resource } from "@svcbind/kube";
 import { helmManifest } from "./helm-manifest.js";
 import type { Inspection } from "./inspection.js";
 

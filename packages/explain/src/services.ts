@@ -1,12 +1,5 @@
-import {
-  conditionOf,
-  isSecret,
-  NotReady,
-  PAUSED_ANNOTATION,
-  SECRET,
-  type KubeObject,
-  type ObjectRef,
-} from "@svcbind/kube";
+import { PAUSED_ANNOTATION } from "@svcbind/conventions";
+import { conditionOf, isSecret, NotReady, SECRET, type KubeObject, type ObjectRef } from "@svcbind/kube";
 import {
   bindingNameOf,
   identityOf,

@@ -2,7 +2,7 @@ import { BINDING_KINDS } from "@svcbind/core";
 import { ApiError, Discovery, groupResource, splitApiVersion, StartupError } from "@svcbind/kube";
 import type { Client, KindDefinition } from "@svcbind/kube";
 import type { NamedRef } from "@svcbind/mapper-sdk";
-import { didYouMean } from "@svcbind/hints";
+import { didYouMean } from "@svcbind/conventions";
 import type { LiveOptions } from "./live.js";
 
 /** An object as the user typed it, such as `deploy` and `shop`. */

@@ -1,5 +1,6 @@
 import { BINDING_KINDS, findWorkloads, targetOf } from "@svcbind/core";
-import { conditionOf, groupKind, isSecret, MAPPER_CATEGORY, NotReady, refOf, SECRET } from "@svcbind/kube";
+import { MAPPER_CATEGORY } from "@svcbind/conventions";
+import { conditionOf, groupKind, isSecret, NotReady, refOf, SECRET } from "@svcbind/kube";
 import type { Discovery, KubeObject, ObjectRef, TypeRef } from "@svcbind/kube";
 import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk";
 import { previewOf } from "./drift.js";

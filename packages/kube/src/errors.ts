@@ -1,7 +1,7 @@
-// A vendor's mapper may bring its own copy of this package, which `instanceof` alone would not recognise.
+// A plugin may bring its own copy of this package, which `instanceof` alone would not recognise.
 const NOT_READY = Symbol.for("svcbind.NotReady");
 
-/** What is wrong and what to do about it, kept apart so that `svcbind explain` can show each by itself. */
+/** What is wrong and what to do about it, kept apart so that a report can show each by itself. */
 export interface Diagnosis {
   cause: string;
   fix?: string | undefined;

@@ -5,7 +5,6 @@ export { assertUncut, parseJson, stringifyJson } from "./api/json.js";
 export type { ClusterOptions } from "./api/kubeconfig.js";
 export { groupResource, resourcePath, type Resource } from "./api/resource.js";
 export { EVENTS_RULE, READ, ruleOn } from "./api/rules.js";
-export type { BuiltInComponent } from "./component.js";
 export { backoff, pause } from "./backoff.js";
 export { Cache } from "./cache/cache.js";
 export type { Collection, CollectionSpec } from "./cache/collection.js";
@@ -13,19 +12,22 @@ export { Buckets, SelectorIndex } from "./cache/label-index.js";
 export { TrackingReader } from "./cache/tracking-reader.js";
 export * from "./conditions.js";
 export * from "./errors.js";
-export * from "./freshness.js";
-export { createLogger, type Logger, type LogLevel } from "./log.js";
-export * from "./mapper-kinds.js";
+export { createLogger, LOG_LEVELS, type Logger, type LogLevel } from "./log.js";
 export { MemoryReader } from "./memory-reader.js";
 export * from "./names.js";
 export * from "./objects.js";
 export type { Reader, View } from "./reader.js";
 export { listen } from "./runtime/endpoints.js";
 export type { Occurrence } from "./runtime/events.js";
-export { LEASE_LABEL, LEASES } from "./runtime/lease.js";
-export { runControllers, type ManagerOptions } from "./runtime/manager.js";
-export { lastOtherWriter, Repairs } from "./runtime/repairs.js";
-export * from "./runtime/run-flags.js";
+export { LEASES } from "./runtime/lease.js";
+export {
+  DEFAULT_LEASE_SECONDS,
+  DEFAULT_WORKERS,
+  runControllers,
+  type ManagerOptions,
+} from "./runtime/manager.js";
+export { Repairs } from "./runtime/repairs.js";
+export type { Program, ResourceGauge } from "./runtime/program.js";
 export type { Controller, LivenessCheck, LoopSpec, Runtime } from "./runtime/runtime.js";
 export type { WorkQueue } from "./runtime/work-queue.js";
 export * from "./schema/common.js";

@@ -1,14 +1,5 @@
 import { hash } from "node:crypto";
 
-/** The prefix of svcbind's own labels and annotations. */
-export const PREFIX = "svcbind.service.binding";
-
-/** The specification's label: on a ClusterRole, it grants the rules to the core. */
-export const CONTROLLER_LABEL = "servicebinding.io/controller";
-
-/** The field manager of every write. */
-export const FIELD_MANAGER = "svcbind";
-
 export function shortHash(text: string): string {
   return hash("sha256", text).slice(0, 12);
 }

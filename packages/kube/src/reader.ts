@@ -13,7 +13,7 @@ export interface View {
 }
 
 /**
- * What deciding code sees of the world: a controller's cache, or the files given to `svcbind render`.
+ * What deciding code sees of the world: a controller's cache, or objects that were read from files.
  * Results are shared, so never change them. A namespace is given for namespaced kinds and for no others.
  *
  * Each method throws NotReady when the kind cannot be read: `KindNotFound`, `Forbidden`, `WrongScope` or

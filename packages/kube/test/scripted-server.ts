@@ -61,5 +61,5 @@ export async function scriptedServer(user: object = {}) {
     kubeconfigText(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, user),
   );
   const next = () => vi.waitUntil(() => calls.shift(), { timeout: 30_000, interval: 2 }) as Promise<Call>;
-  return { client: new Client(new Connection({ kubeconfig })), next, unanswered: calls };
+  return { client: new Client(new Connection({ kubeconfig }, "widgets")), next, unanswered: calls };
 }

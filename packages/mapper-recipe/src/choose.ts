@@ -1,4 +1,4 @@
-import { didYouMean } from "@svcbind/hints";
+import { didYouMean } from "@svcbind/conventions";
 import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import { describeKind, findRecipes, recipeNamed, recipeNames, recipesServing } from "./library.js";
 import type { Recipe, ServiceKind } from "./library.js";

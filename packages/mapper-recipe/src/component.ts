@@ -1,4 +1,4 @@
-import type { BuiltInComponent } from "@svcbind/kube";
+import type { BuiltInComponent } from "@svcbind/conventions";
 import { mapperController, type MapperControllerOptions } from "@svcbind/mapper-sdk";
 import { clusterRecipeKind } from "./cluster-recipe.js";
 import { recipeMapper } from "./mapper.js";

@@ -1,4 +1,4 @@
-import { suggestion } from "@svcbind/hints";
+import { suggestion } from "@svcbind/conventions";
 import { NotReady } from "@svcbind/mapper-sdk";
 import type { RecipeSpec } from "./cluster-recipe.js";
 

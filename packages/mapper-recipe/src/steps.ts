@@ -1,4 +1,4 @@
-import { suggestion } from "@svcbind/hints";
+import { suggestion } from "@svcbind/conventions";
 import { formatFieldPath } from "@svcbind/kube";
 import { isRecord, MAPPING_API_VERSION, NotReady } from "@svcbind/mapper-sdk";
 import type { Mapper, SecretMapper } from "@svcbind/mapper-sdk";

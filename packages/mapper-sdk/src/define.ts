@@ -1,4 +1,5 @@
-import { guessPlural, MESSAGE_COLUMN, READY_COLUMNS, UP_TO_DATE } from "@svcbind/kube";
+import { UP_TO_DATE } from "@svcbind/conventions";
+import { guessPlural, MESSAGE_COLUMN, READY_COLUMNS } from "@svcbind/kube";
 import type { KindDefinition, PrinterColumn } from "@svcbind/kube";
 import type * as z from "zod";
 import type { Entries } from "./entries.js";

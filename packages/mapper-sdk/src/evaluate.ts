@@ -1,5 +1,7 @@
-import { NotReady, PAUSED_ANNOTATION, SECRET } from "@svcbind/kube";
-import type { KubeObject, ObjectRef, Reader, StaleLink } from "@svcbind/kube";
+import { PAUSED_ANNOTATION } from "@svcbind/conventions";
+import { NotReady, SECRET } from "@svcbind/kube";
+import type { StaleLink } from "@svcbind/conventions";
+import type { KubeObject, ObjectRef, Reader } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { findChainFault } from "./cycles.js";
 import { checkedRefsOf, fixedReadsOf, undeclaredReads } from "./declared-reads.js";

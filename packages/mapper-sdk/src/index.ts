@@ -1,4 +1,5 @@
 export * as z from "zod";
+export { PAUSED_ANNOTATION, UP_TO_DATE } from "@svcbind/conventions";
 export {
   byAge,
   checkSelector,
@@ -10,10 +11,8 @@ export {
   isSecret,
   labelSelectorSchema,
   NotReady,
-  PAUSED_ANNOTATION,
   splitApiVersion,
   textAt,
-  UP_TO_DATE,
   withRule,
 } from "@svcbind/kube";
 export type {

@@ -1,14 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import {
-  hasStatus,
-  lastOtherWriter,
-  NotReady,
-  Repairs,
-  resourcePath,
-  SECRET,
-  timestamp,
-} from "@svcbind/kube";
+import { lastOtherWriter } from "@svcbind/conventions";
+import { hasStatus, NotReady, Repairs, resourcePath, SECRET, timestamp } from "@svcbind/kube";
 import type { KubeObject, Resource, Runtime } from "@svcbind/kube";
 import { hasSameData, outputSecret, revisionOf, type Output } from "./output.js";
 import { redact } from "./redaction.js";

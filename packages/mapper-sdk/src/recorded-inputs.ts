@@ -1,3 +1,4 @@
+import { UP_TO_DATE } from "@svcbind/conventions";
 import {
   conditionOf,
   describeRef,
@@ -7,7 +8,6 @@ import {
   refOf,
   SECRET,
   splitApiVersion,
-  UP_TO_DATE,
 } from "@svcbind/kube";
 import type { KubeObject, LabelSelector, Reader, Resource, TypeRef, View } from "@svcbind/kube";
 import { ownEntries, type Entries } from "./entries.js";

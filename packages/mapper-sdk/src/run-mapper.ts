@@ -1,4 +1,5 @@
-import { addRunFlags, runWithFlags, StartupError, type RunFlags } from "@svcbind/kube";
+import { addRunFlags, runWithFlags, type RunFlags } from "@svcbind/conventions";
+import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 import { mapperController } from "./controller.js";
 import type { ManifestOptions } from "./install/index.js";
@@ -7,7 +8,7 @@ import type { Mapper } from "./mapper.js";
 async function printManifests(mapper: Mapper, options: ManifestOptions): Promise<void> {
   // On demand, so that a running controller does not hold the generator.
   const { mapperManifests } = await import("./install/index.js");
-  const { toYaml } = await import("@svcbind/kube/install");
+  const { toYaml } = await import("@svcbind/conventions/install");
   process.stdout.write(toYaml(mapperManifests(mapper, options)));
 }
 

@@ -1,4 +1,5 @@
-import { bindingStatusSchema, fieldAt, isRecord, STALE_STATES, type KubeObject } from "@svcbind/kube";
+import { bindingStatusSchema, STALE_STATES } from "@svcbind/conventions";
+import { fieldAt, isRecord, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 
 /** The fields that name a kind, for a reference of your own. */

@@ -1,4 +1,5 @@
-import { staleLinkOf, type ObjectRef, type Reader, type StaleLink } from "@svcbind/kube";
+import { staleLinkOf, type StaleLink } from "@svcbind/conventions";
+import { type ObjectRef, type Reader } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 
 /** The first link upstream that is broken or paused, as seen from `namespace`. Each mapper's status has its own. */

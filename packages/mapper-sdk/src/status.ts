@@ -1,5 +1,7 @@
-import { describeRef, textAt, UP_TO_DATE, upToDateFinding, withFindings } from "@svcbind/kube";
-import type { Finding, KubeObject, StaleLink } from "@svcbind/kube";
+import { UP_TO_DATE, upToDateFinding } from "@svcbind/conventions";
+import { describeRef, textAt, withFindings } from "@svcbind/kube";
+import type { StaleLink } from "@svcbind/conventions";
+import type { Finding, KubeObject } from "@svcbind/kube";
 import { directoryOf } from "./directory.js";
 import { ownEntries } from "./entries.js";
 import type { Evaluation } from "./evaluate.js";

@@ -1,5 +1,6 @@
-import type { BuiltInComponent, KubeObject, Reader, Runtime } from "@svcbind/kube";
-import type { Declaration } from "@svcbind/kube/install";
+import type { BuiltInComponent } from "@svcbind/conventions";
+import type { KubeObject, Reader, Runtime } from "@svcbind/kube";
+import type { Declaration } from "@svcbind/conventions/install";
 import { GRANT_HINT, mapperController } from "@svcbind/mapper-sdk";
 import { exportKind } from "./export-kind.js";
 import { exportStatus } from "./export-status.js";

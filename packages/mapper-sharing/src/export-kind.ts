@@ -1,4 +1,5 @@
-import { bindingStatusSchema, MESSAGE_COLUMN, READY_COLUMNS, type KindDefinition } from "@svcbind/kube";
+import { bindingStatusSchema } from "@svcbind/conventions";
+import { MESSAGE_COLUMN, READY_COLUMNS, type KindDefinition } from "@svcbind/kube";
 import {
   entryNameSchema,
   labelSelectorSchema,

@@ -1,6 +1,6 @@
 import { compareText, isRecord, stringifyJson, type KubeObject } from "@svcbind/kube";
 import { Document, visit } from "yaml";
-import { unicodeEscape } from "@svcbind/hints";
+import { unicodeEscape } from "@svcbind/conventions";
 import { resolvePlain } from "./read/scalars.js";
 
 export type Format = "yaml" | "json";

@@ -1,5 +1,5 @@
 import { conditionOf, StartupError, textAt, type KubeObject } from "@svcbind/kube";
-import { printable } from "@svcbind/hints";
+import { printable } from "@svcbind/conventions";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import { DNS_LABEL, NAMESPACE_RULE } from "./admit/metadata.js";
 import { bindingFiles } from "./binding-files.js";

@@ -15,16 +15,9 @@ import {
   upstreamFirst,
 } from "@svcbind/explain";
 import type { LiveOptions, Report } from "@svcbind/explain";
-import { printable } from "@svcbind/hints";
-import {
-  conditionOf,
-  Discovery,
-  NotReady,
-  StartupError,
-  type KubeObject,
-  type ClusterFlags,
-} from "@svcbind/kube";
-import { toYaml } from "@svcbind/kube/install";
+import { printable, type ClusterFlags } from "@svcbind/conventions";
+import { conditionOf, Discovery, NotReady, StartupError, type KubeObject } from "@svcbind/kube";
+import { toYaml } from "@svcbind/conventions/install";
 import { namedRef } from "@svcbind/mapper-sdk";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";

@@ -1,4 +1,4 @@
-import { addClusterFlags, positiveInteger } from "@svcbind/kube";
+import { addClusterFlags, positiveInteger } from "@svcbind/conventions";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { addMapperFlag } from "../vendor-mappers.js";
 import type { BindFlags } from "./action.js";

@@ -1,16 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ControlPlane, Program } from "@svcbind/control-plane";
-import {
-  Client,
-  conditionOf,
-  Connection,
-  Discovery,
-  isObserved,
-  SECRET,
-  toCrd,
-  type KubeObject,
-} from "@svcbind/kube";
+import { connect, toCrd } from "@svcbind/conventions";
+import { Client, conditionOf, Discovery, isObserved, SECRET, type KubeObject } from "@svcbind/kube";
 import { ALL, COMPONENTS } from "../catalog.js";
 import { NAMESPACE, serviceCrds } from "./example.js";
 
@@ -30,7 +22,7 @@ export class DemoCluster {
   readonly #discovery: Discovery;
 
   constructor(readonly plane: ControlPlane) {
-    this.client = new Client(new Connection({ kubeconfig: plane.kubeconfig }));
+    this.client = new Client(connect({ kubeconfig: plane.kubeconfig }));
     this.#discovery = new Discovery(this.client);
     this.logFile = join(plane.workspace.path, "controllers.log");
     this.controllers = plane.workspace.run(process.execPath, [...SELF, "run", "all"], {

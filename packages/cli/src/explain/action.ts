@@ -7,8 +7,8 @@ import {
   watchLive,
 } from "@svcbind/explain";
 import type { Report } from "@svcbind/explain";
-import { printable } from "@svcbind/hints";
-import type { ClusterFlags } from "@svcbind/kube";
+import { printable } from "@svcbind/conventions";
+import type { ClusterFlags } from "@svcbind/conventions";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";
 

@@ -1,4 +1,4 @@
-import { addClusterFlags } from "@svcbind/kube";
+import { addClusterFlags } from "@svcbind/conventions";
 import { Command, Option } from "commander";
 import { addMapperFlag } from "../vendor-mappers.js";
 import type { ExplainFlags } from "./action.js";

@@ -1,4 +1,4 @@
-import { PREFIX } from "@svcbind/kube";
+import { PREFIX } from "@svcbind/conventions";
 
 /** On a binding: "true" rolls the workload when the service's `status.revision` changes. */
 export const RESTART_ANNOTATION = `${PREFIX}/restart-on-change`;

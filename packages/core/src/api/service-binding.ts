@@ -1,5 +1,5 @@
+import { bindingStatusSchema } from "@svcbind/conventions";
 import {
-  bindingStatusSchema,
   labelSelectorSchema,
   MESSAGE_COLUMN,
   READY_COLUMNS,

@@ -1,12 +1,10 @@
+import { isMapperKind, staleLinkOf, type StaleLink } from "@svcbind/conventions";
 import {
   describeRef,
   fieldAt,
   isSecret,
   NotReady,
   shortenName,
-  isMapperKind,
-  staleLinkOf,
-  type StaleLink,
   textAt,
   type KubeObject,
   type Reader,

@@ -1,12 +1,5 @@
-import {
-  compareText,
-  describeRef,
-  textAt,
-  upToDateFinding,
-  withFindings,
-  type Condition,
-  type Finding,
-} from "@svcbind/kube";
+import { upToDateFinding } from "@svcbind/conventions";
+import { compareText, describeRef, textAt, withFindings, type Condition, type Finding } from "@svcbind/kube";
 import { isProblem, problemOf, type Problem } from "../problem.js";
 import { isImmutable, type Outcome } from "./plan.js";
 import type { ResolvedBinding } from "./resolve.js";

@@ -1,8 +1,7 @@
+import { FIELD_MANAGER, PREFIX } from "@svcbind/conventions";
 import {
-  FIELD_MANAGER,
   fieldAt,
   isRecord,
-  PREFIX,
   type KubeObject,
   type ManagedFieldsEntry,
   type PatchOperation,

@@ -1,12 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  backoff,
-  describeRef,
-  lastOtherWriter,
-  shortHash,
-  type KubeObject,
-  type PatchOperation,
-} from "@svcbind/kube";
+import { lastOtherWriter } from "@svcbind/conventions";
+import { backoff, describeRef, shortHash, type KubeObject, type PatchOperation } from "@svcbind/kube";
 import { isImmutable, planFrom, type Outcome, type Plan, type PlanInputs } from "../binding/plan.js";
 import type { ResolvedBinding } from "../binding/resolve.js";
 import { problemOf, type Problem } from "../problem.js";

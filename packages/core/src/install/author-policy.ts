@@ -1,6 +1,13 @@
-import { PREFIX, type KubeObject } from "@svcbind/kube";
-import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
-import type { Placement } from "@svcbind/kube/install";
+import { PREFIX } from "@svcbind/conventions";
+import { type KubeObject } from "@svcbind/kube";
+import {
+  mayAccess,
+  metadataOf,
+  policyObjects,
+  targetVariables,
+  writesOf,
+} from "@svcbind/conventions/install";
+import type { Placement } from "@svcbind/conventions/install";
 import { WORKLOAD_RESOURCE_ANNOTATION } from "../api/names.js";
 import { BINDING_KINDS } from "../api/service-binding.js";
 

@@ -1,5 +1,6 @@
-import { CONTROLLER_LABEL, type KindDefinition } from "@svcbind/kube";
-import { leaseGrant, offeredRole, userRoles, type Declaration } from "@svcbind/kube/install";
+import { CONTROLLER_LABEL } from "@svcbind/conventions";
+import { type KindDefinition } from "@svcbind/kube";
+import { leaseGrant, offeredRole, userRoles, type Declaration } from "@svcbind/conventions/install";
 import * as z from "zod";
 import { BINDING_KINDS } from "../api/service-binding.js";
 import { authorPolicy } from "./author-policy.js";

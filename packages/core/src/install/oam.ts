@@ -1,4 +1,4 @@
-import type { ChartOption } from "@svcbind/kube/install";
+import type { ChartOption } from "@svcbind/conventions/install";
 import { OAM_READ_RULES } from "./roles.js";
 
 /** The core and the webhook read OAM definitions only in the one namespace that is trusted. */

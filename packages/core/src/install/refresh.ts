@@ -1,18 +1,12 @@
-import {
-  MAPPING_API_VERSION,
-  PREFIX,
-  READ,
-  splitApiVersion,
-  type KubeObject,
-  type PolicyRule,
-} from "@svcbind/kube";
+import { MAPPING_API_VERSION, PREFIX } from "@svcbind/conventions";
+import { READ, splitApiVersion, type KubeObject, type PolicyRule } from "@svcbind/kube";
 import {
   leaseGrant,
   metadataOf,
   policyObjects,
   type Declaration,
   type Placement,
-} from "@svcbind/kube/install";
+} from "@svcbind/conventions/install";
 import { REFRESHED_ANNOTATION } from "../api/names.js";
 import { BINDING_READ_RULES } from "./roles.js";
 

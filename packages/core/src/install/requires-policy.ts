@@ -1,5 +1,5 @@
 import type { KubeObject } from "@svcbind/kube";
-import { metadataOf, policyObjects, type Placement } from "@svcbind/kube/install";
+import { metadataOf, policyObjects, type Placement } from "@svcbind/conventions/install";
 import { REQUIRES_ANNOTATION } from "../api/names.js";
 
 const JOB_HINT =

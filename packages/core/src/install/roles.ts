@@ -1,4 +1,5 @@
-import { CONTROLLER_LABEL, EVENTS_RULE, READ, ruleOn, type PolicyRule } from "@svcbind/kube";
+import { CONTROLLER_LABEL } from "@svcbind/conventions";
+import { EVENTS_RULE, READ, ruleOn, type PolicyRule } from "@svcbind/kube";
 import { BINDING_KINDS } from "../api/service-binding.js";
 import { workloadMappingKind } from "../api/workload-mapping.js";
 

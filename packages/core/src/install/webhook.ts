@@ -1,5 +1,10 @@
 import type { PolicyRule } from "@svcbind/kube";
-import { metadataOf, type Declaration, type Installation, type Placement } from "@svcbind/kube/install";
+import {
+  metadataOf,
+  type Declaration,
+  type Installation,
+  type Placement,
+} from "@svcbind/conventions/install";
 import * as z from "zod";
 import { OAM_OPTION } from "./oam.js";
 import { OAM_READ_RULES } from "./roles.js";

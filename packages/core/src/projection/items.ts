@@ -1,4 +1,5 @@
-import { isRecord, PREFIX, shortHash } from "@svcbind/kube";
+import { PREFIX } from "@svcbind/conventions";
+import { isRecord, shortHash } from "@svcbind/kube";
 import { DEFAULT_ROOT, ROOT_VARIABLE } from "../api/names.js";
 import type { Item } from "./draft.js";
 import type { Projection } from "./record.js";

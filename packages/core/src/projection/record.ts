@@ -1,12 +1,5 @@
-import {
-  fieldAt,
-  groupKind,
-  NotReady,
-  PREFIX,
-  shortenName,
-  type KubeObject,
-  type TypeRef,
-} from "@svcbind/kube";
+import { PREFIX } from "@svcbind/conventions";
+import { fieldAt, groupKind, NotReady, shortenName, type KubeObject, type TypeRef } from "@svcbind/kube";
 import * as z from "zod";
 import { BOUND_LABEL } from "../api/names.js";
 import { mappingSchema, PODSPECABLE, type Mapping } from "../mapping/mapping.js";

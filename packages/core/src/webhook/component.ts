@@ -1,4 +1,4 @@
-import type { BuiltInComponent } from "@svcbind/kube";
+import type { BuiltInComponent } from "@svcbind/conventions";
 import { webhookController, type WebhookOptions } from "./controller.js";
 
 export const component: BuiltInComponent<WebhookOptions> = {

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { lastOtherWriter, PREFIX } from "@svcbind/conventions";
 import {
   fieldAt,
-  lastOtherWriter,
   NotReady,
-  PREFIX,
   Repairs,
   textAt,
   type Collection,

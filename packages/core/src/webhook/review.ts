@@ -1,5 +1,5 @@
+import { FIELD_MANAGER } from "@svcbind/conventions";
 import {
-  FIELD_MANAGER,
   fieldAt,
   isRecord,
   messageOf,

@@ -1,4 +1,4 @@
-import { printable, table } from "@svcbind/hints";
+import { printable, table } from "@svcbind/conventions";
 import type { ObjectRef } from "@svcbind/kube";
 import type { BindingHealth, Overview } from "./overview.js";
 

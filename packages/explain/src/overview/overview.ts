@@ -1,14 +1,7 @@
 import { BINDING_KINDS, findWorkloads, resolveBinding, serviceBindingKind, targetOf } from "@svcbind/core";
-import {
-  compareText,
-  conditionOf,
-  describeRef,
-  isMapperKind,
-  isObserved,
-  NotReady,
-  refOf,
-} from "@svcbind/kube";
-import { SECRET, staleLinkOf, StartupError, textAt } from "@svcbind/kube";
+import { isMapperKind, staleLinkOf } from "@svcbind/conventions";
+import { compareText, conditionOf, describeRef, isObserved, NotReady, refOf } from "@svcbind/kube";
+import { SECRET, StartupError, textAt } from "@svcbind/kube";
 import type { Client, KubeObject, ObjectRef, Reader } from "@svcbind/kube";
 import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk";
 import { checkEntries } from "../entry-checks.js";

@@ -211,7 +211,9 @@ test("a handshake that hangs is given up long before a slow answer would be", as
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
 
-  const answer = new Client(new Connection({ kubeconfig })).get(secrets, db).catch((error) => error);
+  const answer = new Client(new Connection({ kubeconfig }, "widgets"))
+    .get(secrets, db)
+    .catch((error) => error);
   const [socket] = await once(server, "connection");
   await once(socket, "data");
   vi.advanceTimersByTime(10_000);

@@ -62,7 +62,7 @@ export class Client {
   ) {}
 
   async request<T = unknown>(method: string, path: string, options: RequestOptions = {}): Promise<T> {
-    const exchange = exchangeOf(method, path, options);
+    const exchange = exchangeOf(this.connection.agent, method, path, options);
     const send = (): Promise<Answer> => {
       if (method !== "GET") this.beforeWrite();
       return this.connection.send(exchange);
@@ -118,7 +118,7 @@ export class Client {
   ): Promise<void> {
     const { namespace, labelSelector, fieldSelector, signal, resourceVersion } = options;
     const lasting = (seconds: number): Exchange =>
-      exchangeOf("GET", resourcePath(resource, namespace), {
+      exchangeOf(this.connection.agent, "GET", resourcePath(resource, namespace), {
         query: {
           watch: "true",
           allowWatchBookmarks: "true",

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { isDeepStrictEqual } from "node:util";
 import { ConnectionError } from "../errors.js";
-import { FIELD_MANAGER } from "../names.js";
 import { CredentialSource, type Credentials, type Headers } from "./credentials.js";
 import type { Answer, Exchange } from "./exchange.js";
 import { Http1Pool } from "./http1-pool.js";
@@ -38,7 +37,11 @@ export class Connection {
   #refreshing: Promise<Route> | undefined;
   #expiresAt = 0;
 
-  constructor(options: ClusterOptions) {
+  constructor(
+    options: ClusterOptions,
+    /** The user agent, and the field manager of every write. */
+    readonly agent: string,
+  ) {
     this.#access = findAccess(options);
     this.server = this.#access.server;
     this.namespace = this.#access.namespace;
@@ -69,7 +72,7 @@ export class Connection {
   #address(exchange: Exchange, route: Route): [Exchange, Headers] {
     return [
       { ...exchange, path: this.#basePath + exchange.path },
-      { ...route.headers, "user-agent": FIELD_MANAGER, ...exchange.headers },
+      { ...route.headers, "user-agent": this.agent, ...exchange.headers },
     ];
   }
 

@@ -9,8 +9,6 @@ export interface Exchange {
   body?: string | undefined;
   /** The request fails after this long without a byte. */
   silenceMs: number;
-  /** @deprecated It has no effect: silence ends only the request that met it. */
-  isHeartbeat?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 

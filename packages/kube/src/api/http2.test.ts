@@ -37,7 +37,7 @@ async function watching(server: Server) {
   onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
 
   const options = { resourceVersion: "1", seconds: 20, secondsIfPinged: 600 };
-  const ended = new Client(new Connection({ kubeconfig }))
+  const ended = new Client(new Connection({ kubeconfig }, "widgets"))
     .watch(secrets, options, () => {})
     .catch((error) => error);
   const [request, response] = await once(server, "request");

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FIELD_MANAGER } from "../names.js";
 import { REQUEST_SILENCE_MS, type Answer, type Exchange } from "./exchange.js";
 import { stringifyJson } from "./json.js";
 import { readFailure, type Meter } from "./responses.js";
@@ -10,8 +9,6 @@ export interface RequestOptions {
   contentType?: string;
   accept?: string;
   silenceMs?: number;
-  /** @deprecated It has no effect: silence ends only the request that met it. */
-  isHeartbeat?: boolean;
   meter?: Meter | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -19,10 +16,10 @@ export interface RequestOptions {
 const THROTTLED_RETRIES = 5;
 const MAX_RETRY_AFTER_SECONDS = 60;
 
-export function exchangeOf(method: string, path: string, options: RequestOptions): Exchange {
+export function exchangeOf(manager: string, method: string, path: string, options: RequestOptions): Exchange {
   const { query, signal, accept = "application/json", contentType = "application/json" } = options;
   const parameters = new URLSearchParams();
-  if (method !== "GET" && method !== "DELETE") parameters.set("fieldManager", FIELD_MANAGER);
+  if (method !== "GET" && method !== "DELETE") parameters.set("fieldManager", manager);
   for (const [name, value] of Object.entries(query ?? {})) if (value) parameters.set(name, value);
   const body = options.body === undefined ? undefined : stringifyJson(options.body);
   const content = body && { "content-type": contentType, "content-length": String(Buffer.byteLength(body)) };

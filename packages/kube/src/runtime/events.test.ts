@@ -11,7 +11,13 @@ function setUp() {
   const create = vi.fn(async (_: unknown, event: KubeObject) => event);
   const state = { isBusy: false };
   const client = { create } as unknown as Client;
-  const sender = new EventSender("widgets", client, createLogger("silent"), () => state.isBusy);
+  const program = { name: "factory", domain: "example.com", gauges: [] };
+  const sender = new EventSender(
+    { program, controller: "widgets" },
+    client,
+    createLogger("silent"),
+    () => state.isBusy,
+  );
   const record = (namespace: string, message: string) =>
     sender.record(
       { apiVersion: "example.com/v1", kind: "Widget", metadata: { namespace, name: "a" } },

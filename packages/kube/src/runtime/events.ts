@@ -5,8 +5,9 @@ import { finishesWithin, pause } from "../backoff.js";
 import { boundedMessage, timestamp, type Condition } from "../conditions.js";
 import { ConnectionError, hasStatus, messageOf } from "../errors.js";
 import type { Logger } from "../log.js";
-import { PREFIX, shortenName } from "../names.js";
+import { shortenName } from "../names.js";
 import { refOf, type KubeObject } from "../objects.js";
+import type { Program } from "./program.js";
 
 /** What a Kubernetes Event says about an object. The message must hold no Secret's value. */
 export interface Occurrence {
@@ -29,10 +30,15 @@ export function isNews(before: Condition | undefined, after: Condition): boolean
   return after.status === "True" && before?.status === "False";
 }
 
+interface Reporter {
+  program: Program;
+  controller: string;
+}
+
 function eventAbout(
   object: KubeObject,
   { type, reason, message }: Occurrence,
-  controller: string,
+  { program, controller }: Reporter,
 ): KubeObject {
   const { name, namespace = "default", uid } = object.metadata;
   const now = timestamp(new Date());
@@ -44,8 +50,8 @@ function eventAbout(
     type,
     reason,
     message: boundedMessage(message),
-    source: { component: `svcbind-${controller}` },
-    reportingComponent: `${PREFIX}/${controller}`,
+    source: { component: `${program.name}-${controller}` },
+    reportingComponent: `${program.domain}/${controller}`,
     firstTimestamp: now,
     lastTimestamp: now,
     count: 1,
@@ -63,7 +69,7 @@ export class EventSender {
   #sending: Promise<void> | undefined;
 
   constructor(
-    private readonly controller: string,
+    private readonly reporter: Reporter,
     private readonly client: Client,
     private readonly log: Logger,
     private readonly isBusy: () => boolean,
@@ -72,7 +78,7 @@ export class EventSender {
   record(object: KubeObject, occurrence: Occurrence): void {
     const { namespace } = object.metadata;
     const lane = this.#lanes.get(namespace) ?? [];
-    lane.push(eventAbout(object, occurrence, this.controller));
+    lane.push(eventAbout(object, occurrence, this.reporter));
     this.#lanes.set(namespace, lane);
     if (++this.#waiting > MAX_WAITING_EVENTS) this.#dropOne();
     this.#sending ??= this.#sendAll();

@@ -3,13 +3,12 @@ import { resourcePath, type Resource } from "../api/resource.js";
 import { finishesWithin, pause } from "../backoff.js";
 import { hasStatus, messageOf } from "../errors.js";
 import type { Logger } from "../log.js";
-import { PREFIX } from "../names.js";
 import type { KubeObject } from "../objects.js";
 
 export interface LeaseOptions {
   namespace: string;
   name: string;
-  controller: string;
+  labels: Record<string, string>;
   /** Unique to this process. */
   identity: string;
   durationSeconds: number;
@@ -22,9 +21,6 @@ interface LeaseSpec {
   renewTime?: string;
   leaseTransitions?: number;
 }
-
-/** On a Lease: the name of the controller that it is for. */
-export const LEASE_LABEL = `${PREFIX}/controller`;
 
 export const LEASES: Resource = {
   apiVersion: "coordination.k8s.io/v1",
@@ -137,9 +133,9 @@ export class Lease {
   }
 
   async #write(spec: LeaseSpec, signal?: AbortSignal): Promise<void> {
-    const { namespace, name, controller } = this.options;
+    const { namespace, name, labels } = this.options;
     const { apiVersion, kind } = LEASES;
-    const metadata = this.#lease?.metadata ?? { namespace, name, labels: { [LEASE_LABEL]: controller } };
+    const metadata = this.#lease?.metadata ?? { namespace, name, labels };
     const body = { apiVersion, kind, metadata, spec };
     const path = this.#lease ? resourcePath(LEASES, namespace, name) : resourcePath(LEASES, namespace);
     await this.client.request(this.#lease ? "PUT" : "POST", path, {

@@ -11,6 +11,7 @@ import { shortHash } from "../names.js";
 import { serveRoutes, type Reply } from "./endpoints.js";
 import { Lease } from "./lease.js";
 import { NO_METRICS } from "./metrics.js";
+import type { Program } from "./program.js";
 import { startable } from "./requirements.js";
 import { Runtime, type Controller, type Shared } from "./runtime.js";
 
@@ -18,6 +19,7 @@ export const DEFAULT_WORKERS = 16;
 export const DEFAULT_LEASE_SECONDS = 15;
 
 export interface ManagerOptions extends ClusterOptions {
+  program: Program;
   log: Logger;
   /** Aborting it stops the controllers. */
   signal: AbortSignal;
@@ -57,19 +59,20 @@ class Manager {
   }
 
   async run(controller: Controller): Promise<void> {
-    const { leaderElection, log } = this.options;
+    const { program, leaderElection, log } = this.options;
     if (!leaderElection || controller.everyReplica) return this.#serve(controller, aborted(this.signal));
 
     // A Lease for each controller and shard, so that no way of grouping them into Pods runs one twice.
     const { api, namespaces } = this.shared.cache;
     const shard = namespaces.length > 0 ? `-${shortHash(namespaces.join())}` : "";
-    const name = `svcbind-${controller.name}${shard}`;
+    const name = `${program.name}-${controller.name}${shard}`;
     const { namespace = api.client.connection.namespace, leaseSeconds = DEFAULT_LEASE_SECONDS } =
       leaderElection;
     const identity = `${hostname()}_${randomUUID()}`;
+    const labels = { [`${program.domain}/controller`]: controller.name };
     const lease = new Lease(
       api.client,
-      { namespace, name, controller: controller.name, identity, durationSeconds: leaseSeconds },
+      { namespace, name, labels, identity, durationSeconds: leaseSeconds },
       log,
     );
     const assertLeading = (): void => {
@@ -116,14 +119,14 @@ export async function runControllers(
   controllers: readonly Controller[],
   options: ManagerOptions,
 ): Promise<void> {
-  const { log, healthAddress, metricsAddress, workers = DEFAULT_WORKERS } = options;
-  const connection = new Connection(options);
+  const { program, log, healthAddress, metricsAddress, workers = DEFAULT_WORKERS } = options;
+  const connection = new Connection(options, program.name);
   const client = new Client(connection);
   const cache = new Cache(
     { client, discovery: new Discovery(client), log },
     [...new Set(options.namespaces)].sort(),
   );
-  const shared: Shared = { cache, metrics: NO_METRICS, workers };
+  const shared: Shared = { program, cache, metrics: NO_METRICS, workers };
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   void aborted(options.signal).then(() => stopping.abort());
@@ -136,6 +139,7 @@ export async function runControllers(
     if (metricsAddress) {
       const { metrics, registry } = (await import("./prometheus.js")).createPrometheusMetrics(
         connection.server,
+        program.gauges,
       );
       shared.metrics = metrics;
       connection.onAnswer = (method, status) => metrics.answered(method, status);

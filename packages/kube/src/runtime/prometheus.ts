@@ -1,10 +1,13 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { KubeObject } from "../objects.js";
-import { countByReadiness, countNotUpToDate, type Count } from "./census.js";
 import type { Metrics, QueueGauges } from "./metrics.js";
+import type { ResourceGauge } from "./program.js";
 
 /** What controller-runtime measures too has its names, so that its dashboards and alerts work unchanged. */
-export function createPrometheusMetrics(host: string): { metrics: Metrics; registry: Registry } {
+export function createPrometheusMetrics(
+  host: string,
+  resourceGauges: readonly ResourceGauge[],
+): { metrics: Metrics; registry: Registry } {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -40,32 +43,17 @@ export function createPrometheusMetrics(host: string): { metrics: Metrics; regis
   );
 
   const sources = new Set<() => Iterable<KubeObject>>();
-  const resourceGauge = (
-    name: string,
-    help: string,
-    labelNames: string[],
-    count: (resources: KubeObject[]) => Count[],
-  ): void => {
+  for (const { labelsOf, ...description } of resourceGauges) {
     const collect = (): void => {
-      // Controllers that watch the same kind share its objects, and each object counts once.
-      const resources = new Set([...sources].flatMap((source) => [...source()]));
       gauge.reset();
-      for (const { labels, value } of count([...resources])) gauge.set(labels, value);
+      // Controllers that watch the same kind share its objects, and each object counts once.
+      for (const resource of new Set([...sources].flatMap((source) => [...source()]))) {
+        const labels = labelsOf(resource);
+        if (labels) gauge.inc(labels);
+      }
     };
-    const gauge: Gauge = new Gauge({ name, help, labelNames, registers, collect });
-  };
-  resourceGauge(
-    "svcbind_resources",
-    "Bindings and mappers, by their Ready condition.",
-    ["kind", "namespace", "ready", "reason"],
-    countByReadiness,
-  );
-  resourceGauge(
-    "svcbind_resources_not_up_to_date",
-    "Bindings and mappers whose UpToDate condition is False.",
-    ["kind", "namespace", "reason"],
-    countNotUpToDate,
-  );
+    const gauge: Gauge = new Gauge({ ...description, registers, collect });
+  }
 
   const counter = (name: string, help: string, labelNames: string[]): Counter =>
     new Counter({ name, help, labelNames, registers });

@@ -1,6 +1,3 @@
-import { FIELD_MANAGER } from "../names.js";
-import { compareText, type KubeObject } from "../objects.js";
-
 const FREE_REPAIRS = 3;
 const FIRST_DELAY_MS = 2000;
 const MAX_DELAY_MS = 300_000;
@@ -32,12 +29,4 @@ export class Repairs {
   forget(key: string): void {
     this.#history.delete(key);
   }
-}
-
-/** The field manager, other than ours, that last wrote the object. Writes to its status do not count. */
-export function lastOtherWriter(object: KubeObject): string | undefined {
-  const writers = (object.metadata.managedFields ?? []).filter(
-    ({ manager, subresource }) => manager !== FIELD_MANAGER && !subresource,
-  );
-  return writers.sort((a, b) => compareText(a.time ?? "", b.time ?? "")).at(-1)?.manager;
 }

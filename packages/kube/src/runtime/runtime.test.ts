@@ -12,7 +12,8 @@ async function setUp() {
   const { client, next } = await scriptedServer();
   const log = { ...createLogger("silent"), warn: vi.fn(), child: () => createLogger("silent") };
   const api = { client, discovery: new Discovery(client), log };
-  const runtime = new Runtime("widgets", { cache: new Cache(api), metrics: NO_METRICS, workers: 2 });
+  const program = { name: "factory", domain: "example.com", gauges: [] };
+  const runtime = new Runtime("widgets", { program, cache: new Cache(api), metrics: NO_METRICS, workers: 2 });
   return { api, runtime, next };
 }
 
@@ -63,7 +64,7 @@ test("a key can wait for longer than one of Node's timers", async () => {
 
 test("a Lease is given up when it runs out, while its renewal still hangs", async () => {
   const { api, next } = await setUp();
-  const options = { namespace: "system", name: "a", controller: "a", identity: "me", durationSeconds: 600 };
+  const options = { namespace: "system", name: "a", labels: {}, identity: "me", durationSeconds: 600 };
   const lease = new Lease(api.client, options, api.log);
   const { signal } = new AbortController();
   const acquired = lease.acquire(signal);

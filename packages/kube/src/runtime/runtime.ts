@@ -14,10 +14,11 @@ import { groupKind, type KubeObject, type TypeRef } from "../objects.js";
 import type { Reader } from "../reader.js";
 import { EventSender, isNews, type Occurrence } from "./events.js";
 import type { Metrics } from "./metrics.js";
+import type { Program } from "./program.js";
 import { WorkQueue } from "./work-queue.js";
 
 export interface Controller {
-  /** As in `svcbind run NAME`. */
+  /** Names its Lease, its Events and its lines in the log. */
   name: string;
   /** Kinds without which it cannot start. */
   requires: readonly TypeRef[];
@@ -42,6 +43,7 @@ export interface LoopSpec {
 
 /** What the controllers of one process share. */
 export interface Shared {
+  program: Program;
   cache: Cache;
   metrics: Metrics;
   workers: number;
@@ -85,7 +87,12 @@ export class Runtime {
     this.discovery = this.cache.api.discovery;
     this.log = this.cache.api.log.child({ controller: name });
     const isBusy = (): boolean => this.#queues.some((queue) => queue.active > 0 || queue.depth > 0);
-    this.#events = new EventSender(name, this.client, this.log, isBusy);
+    this.#events = new EventSender(
+      { program: shared.program, controller: name },
+      this.client,
+      this.log,
+      isBusy,
+    );
     setMaxListeners(0, this.signal);
   }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-const condition = z.object({
+export const conditionSchema = z.object({
   type: z.string().max(316).describe("What the condition is about, such as Ready."),
   status: z.enum(["True", "False", "Unknown"]).describe("Whether the condition holds."),
   reason: z
@@ -12,16 +12,6 @@ const condition = z.object({
   message: z.string().max(32768).describe("The cause and the fix, for people."),
   observedGeneration: z.int().min(0).optional().describe("The metadata.generation that this describes."),
   lastTransitionTime: z.string().meta({ format: "date-time", description: "When the status last changed." }),
-});
-
-/** The status of a Provisioned Service that reports conditions. */
-export const bindingStatusSchema = z.object({
-  observedGeneration: z.int().optional().describe("The metadata.generation that the controller last saw."),
-  conditions: z.array(condition).optional().describe("What the controller observed. Ready sums it up."),
-  binding: z
-    .object({ name: z.string().describe("The Secret's name, in this namespace.") })
-    .optional()
-    .describe("The binding Secret."),
 });
 
 export const labelSelectorSchema = z

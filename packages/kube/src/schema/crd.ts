@@ -95,7 +95,7 @@ export function openApiSchema({ kind, description, spec, status }: KindDefinitio
   };
 }
 
-export function toCrd(definition: KindDefinition): KubeObject {
+export function crdOf(definition: KindDefinition): KubeObject {
   const {
     kind,
     plural,
@@ -103,8 +103,8 @@ export function toCrd(definition: KindDefinition): KubeObject {
     shortNames = [],
     labels,
     otherVersions = [],
+    categories = [],
   } = definition;
-  const categories = [...(definition.namespaced ? ["svcbind"] : []), ...(definition.categories ?? [])];
   const { group, version: stored } = splitApiVersion(definition.apiVersion);
   return {
     apiVersion: "apiextensions.k8s.io/v1",
@@ -119,7 +119,6 @@ export function toCrd(definition: KindDefinition): KubeObject {
         plural,
         singular,
         ...(shortNames.length > 0 && { shortNames }),
-        // `kubectl delete -n X svcbind --all` must stay within X, and a tenant must be able to `kubectl get svcbind`.
         ...(categories.length > 0 && { categories }),
       },
       versions: [stored, ...otherVersions].map((name) => ({

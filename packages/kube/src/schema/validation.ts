@@ -4,7 +4,7 @@ import { NotReady } from "../errors.js";
 export interface Rule<T> {
   /** For the API server, in CEL over `self`. */
   cel: string;
-  /** The same test for `svcbind render`, which has no API server. */
+  /** The same test for where there is no API server. */
   holds(value: T): boolean;
   message: string;
 }

@@ -1,5 +1,5 @@
 import { guessPlural, READ, ruleOn, type KubeObject, type PolicyRule } from "@svcbind/kube";
-import { grantObjects, type Declaration, type Grant, type Placement } from "@svcbind/kube/install";
+import { grantObjects, type Declaration, type Grant, type Placement } from "@svcbind/conventions/install";
 import annotations from "@svcbind/mapper-annotations";
 import type { FixedRead } from "@svcbind/mapper-sdk";
 import { mapperDeclaration } from "@svcbind/mapper-sdk/install";

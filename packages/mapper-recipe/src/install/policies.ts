@@ -1,6 +1,12 @@
 import type { KubeObject } from "@svcbind/kube";
-import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
-import type { Placement, Policy, Validation } from "@svcbind/kube/install";
+import {
+  mayAccess,
+  metadataOf,
+  policyObjects,
+  targetVariables,
+  writesOf,
+} from "@svcbind/conventions/install";
+import type { Placement, Policy, Validation } from "@svcbind/conventions/install";
 import { clusterRecipeKind, MAX_KINDS_READ } from "../cluster-recipe.js";
 import { describeKind, type Recipe } from "../library.js";
 import { recipeMapper } from "../mapper.js";

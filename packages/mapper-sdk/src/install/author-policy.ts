@@ -1,6 +1,12 @@
 import { fieldAt, openApiSchema, type KubeObject, type Resource } from "@svcbind/kube";
-import { mayAccess, metadataOf, policyObjects, targetVariables, writesOf } from "@svcbind/kube/install";
-import type { Placement, Validation } from "@svcbind/kube/install";
+import {
+  mayAccess,
+  metadataOf,
+  policyObjects,
+  targetVariables,
+  writesOf,
+} from "@svcbind/conventions/install";
+import type { Placement, Validation } from "@svcbind/conventions/install";
 import { referenceFieldsOf } from "../declared-reads.js";
 import type { FixedRead, Mapper } from "../mapper.js";
 import { MAPPING_API_VERSION } from "../provenance.js";

@@ -1,6 +1,7 @@
-import { CONTROLLER_LABEL, groupKind, type PolicyRule } from "@svcbind/kube";
-import { EVENTS_RULE, leaseGrant, READ, ruleOn, userRoles } from "@svcbind/kube/install";
-import type { ChartOption, Declaration, Grant, Installation, Placement } from "@svcbind/kube/install";
+import { CONTROLLER_LABEL } from "@svcbind/conventions";
+import { groupKind, type PolicyRule } from "@svcbind/kube";
+import { EVENTS_RULE, leaseGrant, READ, ruleOn, userRoles } from "@svcbind/conventions/install";
+import type { ChartOption, Declaration, Grant, Installation, Placement } from "@svcbind/conventions/install";
 import * as z from "zod";
 import type { FixedRead, Mapper } from "../mapper.js";
 import { copiesMemo } from "../memo.js";

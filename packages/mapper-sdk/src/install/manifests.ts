@@ -1,6 +1,11 @@
 import type { KubeObject } from "@svcbind/kube";
-import { DEFAULT_PLACEMENT, DEFAULT_PODS, installationObjects, podObjects } from "@svcbind/kube/install";
-import type { Declaration } from "@svcbind/kube/install";
+import {
+  DEFAULT_PLACEMENT,
+  DEFAULT_PODS,
+  installationObjects,
+  podObjects,
+} from "@svcbind/conventions/install";
+import type { Declaration } from "@svcbind/conventions/install";
 import type { Mapper } from "../mapper.js";
 import { mapperDeclaration } from "./installation.js";
 import { secretsPolicy } from "./secrets-policy.js";

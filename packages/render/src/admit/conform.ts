@@ -1,6 +1,6 @@
 import { isRecord, type OpenApiSchema } from "@svcbind/kube";
 import type { FieldPath } from "../diagnostics.js";
-import { nearest, suggestion } from "@svcbind/hints";
+import { nearest, suggestion } from "@svcbind/conventions";
 
 /** Takes one reason why the API server would refuse an object. `lineOf` finds the line, if `path` cannot. */
 export type Refuse = (path: FieldPath, message: string, lineOf?: FieldPath) => void;

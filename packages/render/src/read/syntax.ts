@@ -1,5 +1,5 @@
 import { Composer, CST, Lexer, LineCounter, Parser, type Document, type ErrorCode } from "yaml";
-import { unicodeEscape } from "@svcbind/hints";
+import { unicodeEscape } from "@svcbind/conventions";
 import { InputError } from "../diagnostics.js";
 import { lineCount, type Passage } from "./documents.js";
 import { lenientLexer } from "./lenient-lexer.js";

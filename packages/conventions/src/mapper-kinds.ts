@@ -1,6 +1,4 @@
-import { NotReady } from "./errors.js";
-import { splitApiVersion, type TypeRef } from "./objects.js";
-import type { Reader } from "./reader.js";
+import { NotReady, splitApiVersion, type TypeRef, type Reader } from "@svcbind/kube";
 
 export const MAPPING_API_VERSION = "mapping.service.binding/v1alpha2";
 /** Every mapper's CRD is in this category, by which discovery tells mappers from other services. */

@@ -1,4 +1,4 @@
-import type { ObjectMeta } from "../objects.js";
+import type { ObjectMeta } from "@svcbind/kube";
 
 /** Where an installation goes, and what its objects are called. */
 export interface Placement {

@@ -1,6 +1,5 @@
+import type { KubeObject, PolicyRule, KindDefinition } from "@svcbind/kube";
 import type * as z from "zod";
-import type { KubeObject, PolicyRule } from "../objects.js";
-import type { KindDefinition } from "../schema/crd.js";
 import type { Placement } from "./placement.js";
 import type { PodOptions } from "./pods.js";
 

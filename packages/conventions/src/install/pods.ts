@@ -1,4 +1,4 @@
-import type { KubeObject } from "../objects.js";
+import type { KubeObject } from "@svcbind/kube";
 import { metadataOf, type Placement } from "./placement.js";
 
 export interface PodOptions {

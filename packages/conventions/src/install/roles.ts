@@ -1,6 +1,4 @@
-import type { Resource } from "../api/resource.js";
-import { READ, ruleOn } from "../api/rules.js";
-import type { KubeObject, PolicyRule } from "../objects.js";
+import { READ, ruleOn, type Resource, type KubeObject, type PolicyRule } from "@svcbind/kube";
 import type { Grant } from "./declaration.js";
 import { metadataOf, type Placement } from "./placement.js";
 

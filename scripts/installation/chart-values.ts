@@ -1,4 +1,4 @@
-import { POD_RESOURCES, type Declaration } from "@svcbind/kube/install";
+import { POD_RESOURCES, type Declaration } from "@svcbind/conventions/install";
 import { Document, isMap, isScalar, type Node } from "yaml";
 import * as z from "zod";
 import type { Controllers } from "./controllers.js";

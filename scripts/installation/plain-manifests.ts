@@ -1,5 +1,5 @@
 import type { KubeObject } from "@svcbind/kube";
-import { DEFAULT_PLACEMENT, toYaml } from "@svcbind/kube/install";
+import { DEFAULT_PLACEMENT, toYaml } from "@svcbind/conventions/install";
 import { declaredManifests } from "@svcbind/mapper-sdk/install";
 import type { Controllers } from "./controllers.js";
 

@@ -1,6 +1,13 @@
-import { conditionOf, type Finding } from "./conditions.js";
+import {
+  conditionOf,
+  describeRef,
+  fieldAt,
+  textAt,
+  type Finding,
+  type KubeObject,
+  type ObjectRef,
+} from "@svcbind/kube";
 import { PREFIX } from "./names.js";
-import { describeRef, fieldAt, textAt, type KubeObject, type ObjectRef } from "./objects.js";
 
 /** The condition that is False while the credentials in use may be stale. */
 export const UP_TO_DATE = "UpToDate";

@@ -1,6 +1,5 @@
+import type { Controller, KindDefinition } from "@svcbind/kube";
 import type { Declaration } from "./install/declaration.js";
-import type { Controller } from "./runtime/runtime.js";
-import type { KindDefinition } from "./schema/crd.js";
 
 /** A controller that ships with svcbind: how `svcbind run` starts it, and how it is installed. */
 export interface BuiltInComponent<Options = object> {

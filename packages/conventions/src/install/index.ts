@@ -1,4 +1,4 @@
-export * from "../api/rules.js";
+export { EVENTS_RULE, READ, ruleOn } from "@svcbind/kube";
 export * from "./declaration.js";
 export * from "./manifests.js";
 export * from "./placement.js";

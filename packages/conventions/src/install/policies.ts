@@ -1,6 +1,12 @@
-import type { Resource } from "../api/resource.js";
-import { guessPlural } from "../names.js";
-import { groupKind, splitApiVersion, type KubeObject, type ObjectMeta, type TypeRef } from "../objects.js";
+import {
+  guessPlural,
+  groupKind,
+  splitApiVersion,
+  type Resource,
+  type KubeObject,
+  type ObjectMeta,
+  type TypeRef,
+} from "@svcbind/kube";
 
 export interface Validation {
   expression: string;

@@ -1,7 +1,14 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { createLogger, LOG_LEVELS, type LogLevel } from "../log.js";
-import { DEFAULT_LEASE_SECONDS, DEFAULT_WORKERS, runControllers } from "./manager.js";
-import type { Controller } from "./runtime.js";
+import {
+  createLogger,
+  DEFAULT_LEASE_SECONDS,
+  DEFAULT_WORKERS,
+  LOG_LEVELS,
+  runControllers,
+} from "@svcbind/kube";
+import type { Controller, LogLevel } from "@svcbind/kube";
+import { RESOURCE_GAUGES } from "./census.js";
+import { FIELD_MANAGER, PREFIX } from "./names.js";
 
 export interface ClusterFlags {
   kubeconfig?: string;
@@ -89,6 +96,7 @@ export async function runWithFlags(
     });
   }
   await runControllers(controllers, {
+    program: { name: FIELD_MANAGER, domain: PREFIX, gauges: RESOURCE_GAUGES },
     kubeconfig: flags.kubeconfig,
     context: flags.context,
     env,

@@ -1,6 +1,6 @@
+import type { KubeObject } from "@svcbind/kube";
 import { stringify } from "yaml";
-import type { KubeObject } from "../objects.js";
-import { toCrd } from "../schema/crd.js";
+import { toCrd } from "../kinds.js";
 import type { Installation } from "./declaration.js";
 import type { Placement } from "./placement.js";
 import { grantObjects } from "./roles.js";

@@ -1,4 +1,4 @@
-import type { Declaration } from "@svcbind/kube/install";
+import type { Declaration } from "@svcbind/conventions/install";
 
 /** Every controller that is installed, by its name. */
 export interface Controllers {

@@ -1,6 +1,6 @@
-import { toCrd } from "@svcbind/kube";
-import { DEFAULT_PODS, grantObjects, podObjects } from "@svcbind/kube/install";
-import type { Declaration, Grant, Placement } from "@svcbind/kube/install";
+import { toCrd } from "@svcbind/conventions";
+import { DEFAULT_PODS, grantObjects, podObjects } from "@svcbind/conventions/install";
+import type { Declaration, Grant, Placement } from "@svcbind/conventions/install";
 import { secretsPolicy } from "@svcbind/mapper-sdk/install";
 import { stringify } from "yaml";
 import type { Controllers } from "./controllers.js";

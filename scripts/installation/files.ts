@@ -1,5 +1,5 @@
-import { toCrd } from "@svcbind/kube";
-import { DEFAULT_PLACEMENT, toYaml } from "@svcbind/kube/install";
+import { toCrd } from "@svcbind/conventions";
+import { DEFAULT_PLACEMENT, toYaml } from "@svcbind/conventions/install";
 import { chartParts } from "./chart-parts.js";
 import { chartValues } from "./chart-values.js";
 import type { Controllers } from "./controllers.js";

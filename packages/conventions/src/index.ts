@@ -1,0 +1,10 @@
+export type { BuiltInComponent } from "./component.js";
+export * from "./freshness.js";
+export * from "./kinds.js";
+export * from "./mapper-kinds.js";
+export * from "./messages/printable.js";
+export * from "./messages/suggestion.js";
+export * from "./messages/table.js";
+export * from "./names.js";
+export * from "./run-flags.js";
+export * from "./writers.js";

@@ -1,3 +1,0 @@
-export { printable, unicodeEscape } from "./printable.js";
-export { didYouMean, nearest, suggestion } from "./suggestion.js";
-export { table } from "./table.js";
