@@ -26,3 +26,4 @@ export { coreController, type CoreOptions } from "./controller/controller.js";
 export { component } from "./component.js";
 export * from "./install/roles.js";
 export { unbindAll, type Unbinding, type UnbindOptions } from "./unbind/unbind-all.js";
+export { boundContainers, type BoundContainer } from "./projection/bound-containers.js";

@@ -14,7 +14,7 @@ import { checkEntries, overridesOf, rotationWarning } from "./entry-checks.js";
 import type { Inspection } from "./inspection.js";
 import { warnOfNextApply } from "./next-apply.js";
 import { findStalePods, podOf, requiredBy, unmetRequirement } from "./pods.js";
-import { breaks, link, type Finding, type Link } from "./report.js";
+import { breaks, link, type Fault, type ChainLink } from "./report.js";
 import { ServiceWalk } from "./services.js";
 
 const MAX_HEALTHY_WORKLOADS_SHOWN = 10;
@@ -39,7 +39,7 @@ async function replan(
 }
 
 /** The status calls these Ready, since the core has done all that it can. */
-function unmetWish(binding: KubeObject): Finding | undefined {
+function unmetWish(binding: KubeObject): Fault | undefined {
   const { kind, selector = {} } = targetOf(binding);
   if (conditionOf(binding)?.reason === "NoMatchingWorkloads") {
     const fix =
@@ -65,7 +65,7 @@ async function bindingLink(
   binding: KubeObject,
   workloads: KubeObject[],
   inspection: Inspection,
-): Promise<Link> {
+): Promise<ChainLink> {
   const self = link(namedRef(binding), "binding");
   self.directory = textAt(binding, "spec", "name") ?? binding.metadata.name;
   const resolved = await resolveBinding(binding, inspection.reader);
@@ -74,7 +74,7 @@ async function bindingLink(
   const drift =
     unbound &&
     inspection.notRunning(binding, `${describeRef(namedRef(unbound))} is not bound as this binding asks`);
-  const finding = inspection.statusFinding(binding, diagnosis) ?? drift ?? unmetWish(binding);
+  const finding = inspection.statusFault(binding, diagnosis) ?? drift ?? unmetWish(binding);
   if (finding) breaks(self, finding);
   const warning = rotationWarning(resolved);
   for (const each of [...annotationMistakes(binding), ...(warning ? [warning] : [])])
@@ -99,7 +99,11 @@ async function bindingLink(
 }
 
 /** With `onlyFor`, only the Pods that lack that binding count. */
-async function workloadLink(workload: KubeObject, inspection: Inspection, onlyFor?: string): Promise<Link> {
+async function workloadLink(
+  workload: KubeObject,
+  inspection: Inspection,
+  onlyFor?: string,
+): Promise<ChainLink> {
   const self = link(namedRef(workload), "workload");
   const ofPods = requiredBy(workload).length > 0 ? await bindingsOf(podOf(workload), inspection) : undefined;
   const unmet = ofPods && unmetRequirement(workload, ofPods);
@@ -110,7 +114,7 @@ async function workloadLink(workload: KubeObject, inspection: Inspection, onlyFo
 }
 
 /** A binding, with its chain and its workloads below it. */
-export async function explainBinding(binding: KubeObject, inspection: Inspection): Promise<Link> {
+export async function explainBinding(binding: KubeObject, inspection: Inspection): Promise<ChainLink> {
   const { name, ...target } = targetOf(binding);
   const named = name === undefined ? undefined : link({ ...target, name }, "workload");
   const workloads = named
@@ -153,11 +157,11 @@ export async function explainWorkload(
   workload: KubeObject,
   bindings: KubeObject[],
   inspection: Inspection,
-): Promise<Link | undefined> {
+): Promise<ChainLink | undefined> {
   const ofPods = (await bindingsOf(podOf(workload), inspection)) ?? [];
   if (bindings.length + ofPods.length === 0 && !unmetRequirement(workload, [])) return undefined;
   const self = await workloadLink(workload, inspection);
-  const links: Link[] = [];
+  const links: ChainLink[] = [];
   for (const binding of bindings) links.push(await bindingLink(binding, [workload], inspection));
   for (const binding of ofPods)
     links.push(await bindingLink(binding, await selectedBy(binding, inspection), inspection));

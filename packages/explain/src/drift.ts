@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { conditionOf, isObserved, SECRET, type KubeObject } from "@svcbind/kube";
 import { bindingNameOf, previewMapper, type Mapper, type Preview } from "@svcbind/mapper-sdk";
 import type { Inspection } from "./inspection.js";
-import type { Finding } from "./report.js";
+import type { Fault } from "./report.js";
 
 /** The caller's rights and loaded mappers are not the controller's, and some failures arise only in a real run. */
 const UNKNOWABLE = new Set([
@@ -32,7 +32,7 @@ async function findDrift(
   object: KubeObject,
   preview: Preview,
   inspection: Inspection,
-): Promise<Finding | undefined> {
+): Promise<Fault | undefined> {
   const { status, secret } = preview;
   const due = conditionOf({ ...object, status });
   const actual = conditionOf(object);
@@ -57,15 +57,12 @@ async function findDrift(
 }
 
 /** What is wrong with a mapper, by its status and by working it out again. */
-export async function mapperFinding(
-  object: KubeObject,
-  inspection: Inspection,
-): Promise<Finding | undefined> {
+export async function mapperFault(object: KubeObject, inspection: Inspection): Promise<Fault | undefined> {
   const preview = await previewOf(object, inspection);
   for (const warning of [...(preview?.warnings ?? []), ...(preview?.undeclared ?? [])])
     inspection.warn(object, warning);
   const isSame = preview?.problem?.reason === conditionOf(object)?.reason;
-  const reported = inspection.statusFinding(object, isSame ? preview?.problem : undefined);
+  const reported = inspection.statusFault(object, isSame ? preview?.problem : undefined);
   const isWritten = conditionOf(object) && isObserved(object) && !object.metadata.deletionTimestamp;
   return (isWritten && preview ? await findDrift(object, preview, inspection) : undefined) ?? reported;
 }

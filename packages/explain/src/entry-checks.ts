@@ -7,7 +7,7 @@ import {
 } from "@svcbind/core";
 import { didYouMean } from "@svcbind/conventions";
 import { textAt, type KubeObject } from "@svcbind/kube";
-import type { Finding } from "./report.js";
+import type { Fault } from "./report.js";
 
 /** The entries that a binding's own spec adds or overrides. */
 export function overridesOf(binding: KubeObject): string[] {
@@ -15,10 +15,10 @@ export function overridesOf(binding: KubeObject): string[] {
 }
 
 /** What the core cannot know, since it never reads the Secret. `offered` are the names of the Secret's entries. */
-export function checkEntries({ binding, request }: ResolvedBinding, offered: readonly string[]): Finding[] {
+export function checkEntries({ binding, request }: ResolvedBinding, offered: readonly string[]): Fault[] {
   const all = [...offered, ...overridesOf(binding)];
   const { env = [], files = [] } = isProblem(request) ? {} : request.projection;
-  const lacking = (reason: string, reader: string, key: string, place: string): Finding[] =>
+  const lacking = (reason: string, reader: string, key: string, place: string): Fault[] =>
     all.includes(key)
       ? []
       : [

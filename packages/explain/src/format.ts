@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { printable } from "@svcbind/conventions";
 import { PODS_UNSEEN } from "./pods.js";
-import { upstreamFirst, type Link, type Report } from "./report.js";
+import { upstreamFirst, type ChainLink, type Report } from "./report.js";
 
 const MARKS = {
   Ready: () => styleText("green", "✓"),
@@ -9,10 +9,10 @@ const MARKS = {
   Unknown: () => styleText("yellow", "?"),
 };
 
-const nameOf = ({ kind, name, namespace }: Pick<Link, "kind" | "name" | "namespace">): string =>
+const nameOf = ({ kind, name, namespace }: Pick<ChainLink, "kind" | "name" | "namespace">): string =>
   printable(`${kind}/${name}${namespace ? ` in ${namespace}` : ""}`);
 
-function entriesOf({ entries, directory }: Link): string {
+function entriesOf({ entries, directory }: ChainLink): string {
   const parts = directory ? [`mounts ${directory}/`] : [];
   const list = (verb: string, names: string[] = []): void => {
     if (names.length > 0) parts.push(`${verb} ${names.join(", ")}`);
@@ -26,12 +26,12 @@ function entriesOf({ entries, directory }: Link): string {
   return printable(parts.join("; "));
 }
 
-function stateOf({ state, role, findings }: Link): string {
+function stateOf({ state, role, findings }: ChainLink): string {
   if (state === "Unknown") return "Not visible";
   return printable(findings[0]?.reason ?? (role === "service" || role === "workload" ? "Found" : "Ready"));
 }
 
-function* rows(link: Link, branch = "", indent = ""): Generator<{ branch: string; link: Link }> {
+function* rows(link: ChainLink, branch = "", indent = ""): Generator<{ branch: string; link: ChainLink }> {
   yield { branch, link };
   for (const [index, child] of link.links.entries()) {
     const isLast = index === link.links.length - 1;
@@ -39,7 +39,7 @@ function* rows(link: Link, branch = "", indent = ""): Generator<{ branch: string
   }
 }
 
-function tree(...roots: Link[]): string[] {
+function tree(...roots: ChainLink[]): string[] {
   const all = roots.flatMap((root) => [...rows(root)]);
   const widthOf = ({ branch, link }: (typeof all)[number]): number => branch.length + nameOf(link).length;
   const nameWidth = Math.max(...all.map(widthOf));

@@ -5,7 +5,7 @@ import { bindingsOf, explainBinding, explainWorkload } from "./bindings.js";
 import { Inspection, isBindingKind } from "./inspection.js";
 import { leaseWarnings } from "./leases.js";
 import { podOf } from "./pods.js";
-import { breaks, firstBroken, link, upstreamFirst, type Link, type Report } from "./report.js";
+import { breaks, firstBroken, link, upstreamFirst, type ChainLink, type Report } from "./report.js";
 import { ServiceWalk } from "./services.js";
 import { UserWalk } from "./users.js";
 
@@ -21,7 +21,11 @@ export interface InspectOptions {
 }
 
 /** The object as a workload, or else the owner that is bound in its place, as a Pod's Deployment is. */
-async function asWorkload(object: KubeObject, inspection: Inspection, owners = 0): Promise<Link | undefined> {
+async function asWorkload(
+  object: KubeObject,
+  inspection: Inspection,
+  owners = 0,
+): Promise<ChainLink | undefined> {
   const self = link(namedRef(object), "workload");
   const bindings = await bindingsOf(object, inspection);
   if (!bindings) return { ...self, state: "Unknown" };
@@ -38,7 +42,7 @@ async function asWorkload(object: KubeObject, inspection: Inspection, owners = 0
   return found ?? (ownerLink.state === "Unknown" ? { ...self, state: "Unknown" } : undefined);
 }
 
-async function notBound(subject: NamedRef, inspection: Inspection): Promise<Link> {
+async function notBound(subject: NamedRef, inspection: Inspection): Promise<ChainLink> {
   const core = link({ ...serviceBindingKind, name: subject.name }, "binding");
   await inspection.load(core);
   const notInstalled = core.findings.find(({ reason }) => reason === "KindNotFound");

@@ -4,8 +4,8 @@ import type { Diagnosis, KubeObject, LabelSelector, ObjectRef, Reader, TypeRef }
 import type { Mapper } from "@svcbind/mapper-sdk";
 import { didYouMean } from "@svcbind/conventions";
 import { annotationMistakes } from "./annotation-mistakes.js";
-import { findingOf } from "./findings.js";
-import { breaks, link, type Finding, type Link } from "./report.js";
+import { faultOf } from "./faults.js";
+import { breaks, link, type Fault, type ChainLink } from "./report.js";
 
 /** The reason of findings that a running controller clears within moments. */
 export const NOT_RUNNING = "ControllerNotRunning";
@@ -52,7 +52,7 @@ export class Inspection {
     );
   }
 
-  linkTo(ref: ObjectRef, role: Link["role"]): Link {
+  linkTo(ref: ObjectRef, role: ChainLink["role"]): ChainLink {
     return link(ref, role, ref.namespace === this.namespace ? undefined : ref.namespace);
   }
 
@@ -82,7 +82,7 @@ export class Inspection {
   }
 
   /** The link's object. If there is none, the link says why. */
-  async load(link: Link): Promise<KubeObject | undefined> {
+  async load(link: ChainLink): Promise<KubeObject | undefined> {
     const { apiVersion, kind, name, namespace = this.namespace } = link;
     try {
       const object = await this.reader.get({ apiVersion, kind, name, namespace });
@@ -92,7 +92,7 @@ export class Inspection {
     } catch (error) {
       if (!(error instanceof NotReady)) throw error;
       if (error.reason === "KindNotFound") breaks(link, this.#missingKind(link, error));
-      else if (error.reason === "WrongScope") breaks(link, findingOf(error));
+      else if (error.reason === "WrongScope") breaks(link, faultOf(error));
       else {
         link.state = "Unknown";
         this.unseen.add(`${describeRef(link)}: ${error.message}`);
@@ -102,7 +102,7 @@ export class Inspection {
   }
 
   /** What the status of a mapper or binding says is wrong, or that nobody has written it. */
-  statusFinding(object: KubeObject, diagnosis?: Diagnosis): Finding | undefined {
+  statusFault(object: KubeObject, diagnosis?: Diagnosis): Fault | undefined {
     const controller = this.#controllerOf(object);
     if (controller) this.controllers.add(controller);
     const ready = conditionOf(object);
@@ -112,10 +112,10 @@ export class Inspection {
     }
     if (!ready) return this.notRunning(object, "no controller has written its status");
     if (!isObserved(object)) return this.notRunning(object, "its status is for an earlier spec");
-    return ready.status === "True" ? undefined : findingOf({ ...ready, diagnosis });
+    return ready.status === "True" ? undefined : faultOf({ ...ready, diagnosis });
   }
 
-  notRunning(type: TypeRef, cause: string): Finding {
+  notRunning(type: TypeRef, cause: string): Fault {
     const name = this.#controllerOf(type);
     const start = name
       ? `start the ${name} controller (svcbind run ${name}, or the chart's ${this.#chartValue(name)})`
@@ -135,18 +135,18 @@ export class Inspection {
     return controller === "core" ? "core.enabled=true" : `mappers.${controller}.enabled=true`;
   }
 
-  #missingKind(type: TypeRef, error: NotReady): Finding {
+  #missingKind(type: TypeRef, error: NotReady): Fault {
     const controller = this.#controllerOf(type);
     const definition = [
       ...BINDING_KINDS,
       ...this.mappers.flatMap((mapper) => [mapper.definition, ...(mapper.otherKinds ?? [])]),
     ].find(({ apiVersion, kind }) => apiVersion === type.apiVersion && kind === type.kind);
-    if (!controller || !definition) return findingOf(error);
+    if (!controller || !definition) return faultOf(error);
     const fix = `install it with its controller: the chart's ${this.#chartValue(controller)}, or kubectl apply -f crds/${controller}`;
     return { reason: "KindNotFound", cause: `the CRD of ${type.kind} is not installed`, fix };
   }
 
-  async #absence(link: Link): Promise<Finding> {
+  async #absence(link: ChainLink): Promise<Fault> {
     // The suggestion is a courtesy, so a refusal to list is not worth a note.
     const { namespace = this.namespace } = link;
     const siblings = await this.reader.list(link, namespace, {}).catch(() => []);

@@ -6,11 +6,13 @@ import { inspect } from "./inspect.js";
 import { NOT_RUNNING } from "./inspection.js";
 import { LiveReader } from "./live-reader.js";
 import { upstreamFirst, type Report } from "./report.js";
-import { installedMapperKinds } from "./users.js";
+import { installedMapperKinds } from "./kinds.js";
 
 export interface LiveOptions {
   client: Client;
   namespace: string;
+  /** Calls that share one ask the cluster for its kinds once. */
+  discovery?: Discovery;
   /** The mappers whose work can be checked. Of any other, only the status is read. */
   mappers: readonly Mapper[];
 }
@@ -23,8 +25,9 @@ const REFRESH_MS = 30_000;
 async function lookPatiently(subject: NamedRef, options: LiveOptions, follower?: Follower): Promise<Report> {
   const { client, namespace, mappers } = options;
   const look = (): Promise<Report> => {
-    const discovery = new Discovery(client);
-    const reader = new LiveReader(client, discovery, follower);
+    // A watch outlasts the kinds that there were at its start.
+    const discovery = (follower ? undefined : options.discovery) ?? new Discovery(client);
+    const reader = new LiveReader(client, discovery, { follower });
     return inspect(subject, {
       namespace,
       reader,

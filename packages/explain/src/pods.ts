@@ -10,7 +10,7 @@ import {
   type LabelSelector,
 } from "@svcbind/kube";
 import type { Inspection } from "./inspection.js";
-import { breaks, link, type Finding, type Link } from "./report.js";
+import { breaks, link, type Fault, type ChainLink } from "./report.js";
 
 const POD = { apiVersion: "v1", kind: "Pod" };
 export const PODS_UNSEEN = "Pods";
@@ -43,7 +43,7 @@ export function requiredBy(workload: KubeObject): string[] {
 }
 
 /** `ofPods` are the bindings that select the workload's Pods by label. */
-export function unmetRequirement(workload: KubeObject, ofPods: readonly KubeObject[]): Finding | undefined {
+export function unmetRequirement(workload: KubeObject, ofPods: readonly KubeObject[]): Fault | undefined {
   const mounted = new Set([
     ...recordsIn(podOf(workload)?.metadata.annotations).flatMap(({ bindings }) =>
       bindings.map(({ directory }) => directory),
@@ -98,7 +98,7 @@ export async function findStalePods(
   workload: KubeObject,
   inspection: Inspection,
   bindingKey?: string,
-): Promise<Link[]> {
+): Promise<ChainLink[]> {
   const selector = podSelector(workload);
   const relevant = (record: BindingRecord | undefined): unknown[] =>
     record?.bindings.filter(({ binding }) => (bindingKey ?? binding) === binding) ?? [];

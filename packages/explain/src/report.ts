@@ -1,12 +1,12 @@
 /** Something wrong with one link. It never holds a Secret's value. */
-export interface Finding {
+export interface Fault {
   reason: string;
   cause: string;
   fix: string;
 }
 
 /** One object in a chain. `svcbind explain -o json` prints this, so its fields are public. */
-export interface Link {
+export interface ChainLink {
   apiVersion: string;
   kind: string;
   name: string;
@@ -21,30 +21,30 @@ export interface Link {
   directory?: string;
   /** Entry names: all that it offers, and how they differ from what it was given, where that is known. */
   entries?: { all: string[]; added?: string[]; overridden?: string[]; dropped?: string[] };
-  findings: Finding[];
-  links: Link[];
+  findings: Fault[];
+  links: ChainLink[];
 }
 
 export interface Report {
   namespace: string;
   ready: boolean;
   /** The broken link that is furthest upstream, and so the one to mend first. */
-  firstBroken?: Finding & Pick<Link, "apiVersion" | "kind" | "name" | "namespace">;
+  firstBroken?: Fault & Pick<ChainLink, "apiVersion" | "kind" | "name" | "namespace">;
   /** What the caller could not see, and so was not checked. */
   unseen: string[];
   /** What is not broken yet. */
   warnings: string[];
-  root: Link;
+  root: ChainLink;
   /** For a service, a Secret or a mapper: what reads it, each with its own users below it. */
-  users?: Link[];
+  users?: ChainLink[];
 }
 
 /** `namespace` is for an object outside the report's own. */
 export function link(
-  ref: Pick<Link, "apiVersion" | "kind" | "name">,
-  role: Link["role"],
+  ref: Pick<ChainLink, "apiVersion" | "kind" | "name">,
+  role: ChainLink["role"],
   namespace?: string,
-): Link {
+): ChainLink {
   return {
     apiVersion: ref.apiVersion,
     kind: ref.kind,
@@ -57,18 +57,18 @@ export function link(
   };
 }
 
-export function breaks(broken: Link, finding: Finding): Link {
+export function breaks(broken: ChainLink, finding: Fault): ChainLink {
   broken.state = "Broken";
   broken.findings.push(finding);
   return broken;
 }
 
 /** Every link, each after those that it depends on. */
-export function upstreamFirst(root: Link): Link[] {
+export function upstreamFirst(root: ChainLink): ChainLink[] {
   return [...root.links.flatMap(upstreamFirst), root];
 }
 
-export function firstBroken(root: Link): Report["firstBroken"] {
+export function firstBroken(root: ChainLink): Report["firstBroken"] {
   const broken = upstreamFirst(root).filter(({ state }) => state === "Broken");
   // Pods hang below their workload, but come last in the flow of a credential.
   const first = broken.find(({ role }) => role !== "pod") ?? broken[0];

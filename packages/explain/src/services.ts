@@ -10,13 +10,13 @@ import {
   writerOf,
   type Entries,
 } from "@svcbind/mapper-sdk";
-import { mapperFinding } from "./drift.js";
+import { mapperFault } from "./drift.js";
 import type { Inspection } from "./inspection.js";
-import { breaks, type Link } from "./report.js";
+import { breaks, type ChainLink } from "./report.js";
 
 /** A link, and the entries that it offers if they could be read. Values stay here, and never reach the link. */
 export interface Offer {
-  link: Link;
+  link: ChainLink;
   entries?: Entries | undefined;
   /** For a link with no Secret of its own, what it was given. */
   passesOn?: Given;
@@ -25,7 +25,7 @@ export interface Offer {
 /** `given` is "none" where the service is known to have no binding, and undefined where it could not be read. */
 type Given = Entries | "none" | undefined;
 
-function compareEntries(own: Entries, given: Given): NonNullable<Link["entries"]> {
+function compareEntries(own: Entries, given: Given): NonNullable<ChainLink["entries"]> {
   const all = own.names();
   if (!given) return { all };
   if (given === "none") return { all, added: all, overridden: [], dropped: [] };
@@ -62,7 +62,7 @@ export class ServiceWalk {
 
     let inputs: Given;
     if (isMapper || isOtherKind) {
-      const finding = await mapperFinding(object, inspection);
+      const finding = await mapperFault(object, inspection);
       if (finding) breaks(self, finding);
       if (object.metadata.annotations?.[PAUSED_ANNOTATION] === "true")
         inspection.warn(object, "it is paused, so the credentials may be stale");
@@ -78,7 +78,7 @@ export class ServiceWalk {
     return { link: self, entries, passesOn: isOtherKind ? inputs : undefined };
   }
 
-  async #visitInputs(mapper: KubeObject, self: Link): Promise<Given> {
+  async #visitInputs(mapper: KubeObject, self: ChainLink): Promise<Given> {
     const { namespace } = mapper.metadata;
     const service = serviceOf(mapper, this.inspection.mapperFor(mapper));
     const given =
@@ -87,14 +87,14 @@ export class ServiceWalk {
     return given;
   }
 
-  async #attach(parent: Link, ref: ObjectRef, needsSecret: boolean): Promise<Given> {
+  async #attach(parent: ChainLink, ref: ObjectRef, needsSecret: boolean): Promise<Given> {
     const offer = await this.visit(ref, needsSecret);
     if (offer) parent.links.push(offer.link);
     if (offer?.link.role === "mapper" && !offer.link.secret) return offer.passesOn;
     return offer?.link.state === "Ready" && !offer.link.secret ? "none" : offer?.entries;
   }
 
-  async #entriesOf(service: KubeObject, self: Link, needsSecret: boolean): Promise<Entries | undefined> {
+  async #entriesOf(service: KubeObject, self: ChainLink, needsSecret: boolean): Promise<Entries | undefined> {
     const name = bindingNameOf(service);
     if (name === undefined) return undefined;
     self.secret = name;

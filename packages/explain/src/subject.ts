@@ -3,6 +3,7 @@ import { ApiError, Discovery, groupResource, splitApiVersion, StartupError } fro
 import type { Client, KindDefinition } from "@svcbind/kube";
 import type { NamedRef } from "@svcbind/mapper-sdk";
 import { didYouMean } from "@svcbind/conventions";
+import { servedKinds } from "./kinds.js";
 import type { LiveOptions } from "./live.js";
 
 /** An object as the user typed it, such as `deploy` and `shop`. */
@@ -78,7 +79,7 @@ async function chooseAmong(
  */
 export async function resolveSubject(typed: TypedSubject, options: LiveOptions): Promise<NamedRef> {
   const { kind, name } = typed;
-  const { resources } = await new Discovery(options.client).all();
+  const resources = await servedKinds(options.discovery ?? new Discovery(options.client));
   const ours = [
     ...BINDING_KINDS,
     ...options.mappers.flatMap(({ definition, otherKinds = [] }) => [definition, ...otherKinds]),

@@ -1,12 +1,11 @@
 import { BINDING_KINDS, findWorkloads, targetOf } from "@svcbind/core";
-import { MAPPER_CATEGORY } from "@svcbind/conventions";
 import { conditionOf, groupKind, isSecret, NotReady, refOf, SECRET } from "@svcbind/kube";
-import type { Discovery, KubeObject, ObjectRef, TypeRef } from "@svcbind/kube";
+import type { KubeObject, ObjectRef, TypeRef } from "@svcbind/kube";
 import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk";
 import { previewOf } from "./drift.js";
-import { findingOf } from "./findings.js";
+import { faultOf } from "./faults.js";
 import { isBindingKind, listIfServed, type Inspection } from "./inspection.js";
-import { breaks, type Link } from "./report.js";
+import { breaks, type ChainLink } from "./report.js";
 
 const keyOf = (ref: ObjectRef): string => `${ref.namespace}/${identityOf(ref)}`;
 
@@ -14,12 +13,6 @@ const keyOf = (ref: ObjectRef): string => `${ref.namespace}/${identityOf(ref)}`;
 interface Consumer {
   object: KubeObject;
   reads: Set<string>;
-}
-
-/** The kinds of all mappers that are installed, vendors' too. */
-export async function installedMapperKinds(discovery: Discovery): Promise<TypeRef[]> {
-  const { resources } = await discovery.all((group) => group.includes(".") && !group.endsWith(".k8s.io"));
-  return resources.filter(({ categories }) => categories.includes(MAPPER_CATEGORY));
 }
 
 /** Follows a service or a Secret downstream, to the workloads. Each user is drawn once. */
@@ -32,7 +25,7 @@ export class UserWalk {
     private readonly mapperKinds: readonly TypeRef[],
   ) {}
 
-  async usersOf(object: KubeObject): Promise<Link[]> {
+  async usersOf(object: KubeObject): Promise<ChainLink[]> {
     const { namespace = "" } = object.metadata;
     this.#seen.add(keyOf(refOf(object)));
     // Whoever reads a service's binding Secret directly uses the service too. A forwarder's is not its own.
@@ -42,18 +35,18 @@ export class UserWalk {
     this.#byNamespace.set(namespace, consumers);
     const near = (await consumers).filter(({ reads }) => keys.some((key) => reads.has(key)));
 
-    const links: Link[] = [];
+    const links: ChainLink[] = [];
     for (const user of [...near.map((each) => each.object), ...(await this.#borrowersOf(object))]) {
       if (!this.#seen.has(keyOf(refOf(user)))) links.push(await this.#linkFor(user));
     }
     return links;
   }
 
-  async #linkFor(user: KubeObject): Promise<Link> {
+  async #linkFor(user: KubeObject): Promise<ChainLink> {
     const { inspection } = this;
     const self = inspection.linkTo(refOf(user), isBindingKind(user) ? "binding" : "mapper");
     const ready = conditionOf(user);
-    if (ready?.status === "False") breaks(self, findingOf(ready));
+    if (ready?.status === "False") breaks(self, faultOf(ready));
     if (!user.metadata.uid) self.state = "Unknown";
     if (self.role === "mapper") return { ...self, links: await this.usersOf(user) };
 

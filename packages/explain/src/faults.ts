@@ -1,7 +1,7 @@
 import { GRANT_HINT as CORE_GRANT_HINT } from "@svcbind/core";
 import type { Diagnosis } from "@svcbind/kube";
 import { GRANT_HINT } from "@svcbind/mapper-sdk";
-import type { Finding } from "./report.js";
+import type { Fault } from "./report.js";
 
 /** Fixes that only a controller would arrive at, since the caller's rights are other than its own. */
 const CONTROLLERS_FIXES = [CORE_GRANT_HINT, GRANT_HINT];
@@ -16,7 +16,7 @@ const USUAL_FIXES = new Map([
  * A status holds a problem as one sentence. `diagnosis` is the same problem as it has been worked out here, in its
  * parts. Where there is none, or it is about something else, the whole sentence is the cause.
  */
-export function findingOf({
+export function faultOf({
   reason,
   message,
   diagnosis,
@@ -24,7 +24,7 @@ export function findingOf({
   reason: string;
   message: string;
   diagnosis?: Diagnosis | undefined;
-}): Finding {
+}): Fault {
   const fix = [diagnosis?.fix, ...CONTROLLERS_FIXES].find((each) => each && message.endsWith(`; ${each}`));
   if (fix) return { reason, cause: message.slice(0, -`; ${fix}`.length), fix };
   return {
