@@ -1,4 +1,4 @@
-import { boundContainers, DEFAULT_ROOT, ENV_FROM_ANNOTATION, ROOT_VARIABLE } from "@svcbind/core";
+import { boundContainers, DEFAULT_ROOT, ROOT_VARIABLE } from "@svcbind/core";
 import type { BoundContainer } from "@svcbind/core";
 import { describeRef, fieldAt, SECRET, textAt, type KubeObject, type Reader } from "@svcbind/kube";
 import { ownEntries } from "@svcbind/mapper-sdk";
@@ -86,11 +86,16 @@ function judge(container: BoundContainer, sources: Source[], question: Variables
   const { workload, binding, entries } = question;
   const checkup = emptyCheckup();
   const where = `container "${container.id}" of ${describeRef({ ...workload, name: workload.metadata.name })}`;
-  const prefix = binding.metadata.annotations?.[ENV_FROM_ANNOTATION]?.trim();
+  const { env = [], envFrom: prefix } = container.entry;
   const named = namedVariables(binding);
+  const implied = [
+    ...env.map(({ name }) => name),
+    ...(prefix === undefined ? [] : entries.map((entry) => prefix + entry)),
+  ];
   // Every binding has these two, and no application reads them as variables.
-  const implied = (prefix === undefined ? [] : entries.map((entry) => prefix + entry)).filter((name) => name !== "type" && name !== "provider");
-  const wanted = [...new Set([...named, ...implied])];
+  const wanted = [
+    ...new Set([...named, ...implied.filter((name) => name !== "type" && name !== "provider")]),
+  ];
   const winner = (name: string): Source | undefined => sources.findLast(({ names }) => names.includes(name));
   const loser = (name: string): Source | undefined =>
     sources.findLast(({ names, isOurs }) => !isOurs && names.includes(name));
