@@ -1,6 +1,7 @@
 export { Client, type ListOptions, type Location, type PatchOperation } from "./api/client.js";
 export { Connection } from "./api/connection.js";
 export { Discovery, type DiscoveredResource } from "./api/discovery.js";
+export { DiscoverySnapshot } from "./api/discovery-snapshot.js";
 export { assertUncut, parseJson, stringifyJson } from "./api/json.js";
 export type { ClusterOptions } from "./api/kubeconfig.js";
 export { groupResource, resourcePath, type Resource } from "./api/resource.js";
