@@ -13,6 +13,9 @@ import { FIELD_MANAGER, PREFIX } from "./names.js";
 export interface ClusterFlags {
   kubeconfig?: string;
   context?: string;
+  as?: string;
+  asGroup?: string[];
+  asUid?: string;
 }
 
 export interface RunFlags extends ClusterFlags {
@@ -45,7 +48,14 @@ export function anotherNamespace(name: string, earlier: string[] = []): string[]
 export function addClusterFlags(command: Command): Command {
   return command
     .option("--kubeconfig <file>", "the kubeconfig to use (default: as kubectl, or the Pod's own account)")
-    .option("--context <name>", "the kubeconfig context to use");
+    .option("--context <name>", "the kubeconfig context to use")
+    .option("--as <user>", "act as this user or service account")
+    .option(
+      "--as-group <group>",
+      "with --as, act as a member of this group; repeatable",
+      (group: string, earlier: string[] = []) => [...earlier, group],
+    )
+    .option("--as-uid <uid>", "with --as, act as this UID");
 }
 
 /** The flags that every controller takes, ours and vendors'. */
@@ -99,6 +109,9 @@ export async function runWithFlags(
     program: { name: FIELD_MANAGER, domain: PREFIX, gauges: RESOURCE_GAUGES },
     kubeconfig: flags.kubeconfig,
     context: flags.context,
+    as: flags.as,
+    asGroup: flags.asGroup,
+    asUid: flags.asUid,
     env,
     log,
     signal: stopping.signal,

@@ -4,8 +4,7 @@ import type { RequestOptions } from "node:https";
 import type { ConnectionOptions } from "node:tls";
 import { ConnectionError, messageOf } from "../errors.js";
 import type { ExecCredential } from "./exec-plugin.js";
-import type { UserEntry } from "./kubeconfig-file.js";
-import type { Access } from "./kubeconfig.js";
+import type { Access, Impersonation } from "./kubeconfig.js";
 
 export type Headers = Record<string, string | string[]>;
 
@@ -17,7 +16,7 @@ export interface Credentials {
   agent: Agent;
 }
 
-function impersonation(user: UserEntry | undefined): Headers {
+function impersonation(user: Impersonation | undefined): Headers {
   const extras = Object.entries(user?.["as-user-extra"] ?? {});
   return {
     ...(user?.as && { "impersonate-user": user.as }),
@@ -62,7 +61,7 @@ export class CredentialSource {
     const authorization = token ? `Bearer ${token}` : ((options.headers as Headers).Authorization ?? basic);
     const { ca, cert, key, servername, rejectUnauthorized = true } = options;
     return {
-      headers: { ...(authorization && { authorization }), ...impersonation(user) },
+      headers: { ...(authorization && { authorization }), ...impersonation(this.access.impersonation) },
       tls: { ca, cert, key, servername, rejectUnauthorized },
       agent: options.agent as Agent,
     };

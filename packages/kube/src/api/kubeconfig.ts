@@ -11,9 +11,15 @@ import { proxyFromEnvironment } from "./proxy-variables.js";
 export interface ClusterOptions {
   kubeconfig?: string | undefined;
   context?: string | undefined;
+  /** The user to impersonate, in place of any that the kubeconfig names. */
+  as?: string | undefined;
+  asGroup?: string[] | undefined;
+  asUid?: string | undefined;
   /** Where `KUBECONFIG`, the proxy variables and the signs of running in a Pod are looked up. */
   env?: NodeJS.ProcessEnv;
 }
+
+export type Impersonation = Pick<UserEntry, "as" | "as-uid" | "as-groups" | "as-user-extra">;
 
 /** One cluster and one user. */
 export interface Access {
@@ -22,6 +28,7 @@ export interface Access {
   url: URL;
   namespace: string;
   isProxied: boolean;
+  impersonation: Impersonation | undefined;
   /** Supplies certificates, the way through a proxy, and the credentials that it understands. */
   library: KubeConfig;
   /** The kubeconfig's own entries, for the fields that the library lacks. A Pod has none. */
@@ -99,6 +106,12 @@ function choose({ kubeconfig, context, env = {} }: ClusterOptions): Choice {
   );
 }
 
+function askedImpersonation({ as, asGroup = [], asUid }: ClusterOptions): Impersonation | undefined {
+  if (as) return { as, "as-uid": asUid, "as-groups": asGroup };
+  if (as === undefined && asUid === undefined && asGroup.length === 0) return undefined;
+  throw new StartupError("to impersonate, give a user with --as");
+}
+
 /** Finds the cluster as kubectl does: the flag, `KUBECONFIG`, `~/.kube/config`, then the Pod's own account. */
 export function findAccess(options: ClusterOptions): Access {
   const { cluster, user, namespace = "default", entries } = choose(options);
@@ -114,5 +127,14 @@ export function findAccess(options: ClusterOptions): Access {
     { ...cluster, server: url.href, skipTLSVerify, ...(proxyUrl && { proxyUrl }) },
     user,
   );
-  return { server, url, namespace, isProxied: proxyUrl !== undefined, library, ...(entries && { entries }) };
+  const impersonation = askedImpersonation(options) ?? entries?.user;
+  return {
+    server,
+    url,
+    namespace,
+    isProxied: proxyUrl !== undefined,
+    impersonation,
+    library,
+    ...(entries && { entries }),
+  };
 }
