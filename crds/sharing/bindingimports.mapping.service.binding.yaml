@@ -215,3 +215,53 @@ spec:
                     - name
                     - state
                     - reason
+                origin:
+                  type: object
+                  properties:
+                    recipe:
+                      description: The recipe that the chain's Recipe follows.
+                      type: string
+                    choices:
+                      description: What that Recipe has chosen, by parameter.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    type:
+                      description: The type of service.
+                      type: string
+                    account:
+                      description: The account, where that Recipe's status names it.
+                      type: string
+                    database:
+                      description: The database, where that Recipe's status names it.
+                      type: string
+                    administrator:
+                      description: Whether the account is an administrator's.
+                      type: boolean
+                    chain:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: The group and version.
+                          kind:
+                            type: string
+                            description: The kind.
+                          name:
+                            type: string
+                            description: The name, in the export's namespace.
+                        required:
+                          - apiVersion
+                          - kind
+                          - name
+                      description: The exported object, then what it reads, up to the service itself.
+                    parameters:
+                      description: That Recipe's parameters.
+                      type: object
+                      additionalProperties:
+                        type: string
+                  required:
+                    - chain
+                  description: What the export is of, for a consumer who may not read its namespace.

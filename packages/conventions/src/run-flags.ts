@@ -53,7 +53,7 @@ export function addClusterFlags(command: Command): Command {
     .option(
       "--as-group <group>",
       "with --as, act as a member of this group; repeatable",
-      (group: string, earlier: string[] = []) => [...earlier, group],
+      (group: string, earlier?: string[]) => [...(earlier ?? []), group],
     )
     .option("--as-uid <uid>", "with --as, act as this UID");
 }

@@ -5,6 +5,7 @@ import { exportKind, namespaceSchema, type ExportSpec } from "./export-kind.js";
 import { previewExportStatus } from "./export-status.js";
 import { findExport, grantedSpec, type Origin } from "./grant.js";
 import { IMPORT, listedImporters, NOT_GRANTED } from "./importers.js";
+import { originSchema, sharedOrigin, traceOrigin } from "./origin.js";
 import { sharedEntries } from "./shared-entries.js";
 
 const BARE_NAME = /^(?!localhost$)[a-z0-9-]+$/i;
@@ -53,6 +54,7 @@ export const importMapper = defineGenerator({
   description:
     "BindingImport makes a binding Secret from a service that another namespace exports to this one.",
   spec: specSchema,
+  status: z.object({ origin: originSchema.optional() }),
   columns: [
     { name: "From", type: "string", jsonPath: ".spec.from.namespace" },
     { name: "Export", type: "string", jsonPath: ".spec.from.name" },
@@ -70,7 +72,7 @@ export const importMapper = defineGenerator({
   },
   grant,
 
-  async map({ spec: { from }, metadata, read, previous, isPreview, remember, warn }) {
+  async map({ spec: { from }, metadata, read, previous, isPreview, remember, report, warn }) {
     const consumer = metadata.namespace ?? "";
     const remark = (host: Buffer | undefined): void => {
       if (from.namespace !== consumer && BARE_NAME.test(host?.toString().trim() ?? ""))
@@ -89,7 +91,10 @@ export const importMapper = defineGenerator({
         fix: "check spec.from, or ask the service's owner for a grant",
       });
     }
-    const entries = await sharedEntries(granted, read.inNamespace(from.namespace));
+    const home = read.inNamespace(from.namespace);
+    const entries = await sharedEntries(granted, home);
+    const origin = await traceOrigin(granted.service, (ref) => home.find(ref));
+    report({ origin: sharedOrigin(origin, granted.entries) });
     remember(from);
     remark(entries.get("host"));
     return entries;
