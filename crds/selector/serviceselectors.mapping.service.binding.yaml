@@ -272,6 +272,11 @@ spec:
                     - name
                     - state
                     - reason
+                variables:
+                  description: The entries that the chosen mapper means to be variables.
+                  type: array
+                  items:
+                    type: string
                 service:
                   description: The chosen service. Absent when there is no choice.
                   type: object

@@ -8,7 +8,7 @@ import type { DefinedMapper, Forwarder, ForwarderOptions, GeneratorOptions, MapC
 import type { Mapped, MapperIdentity, ServiceMapperOptions, SecretMapper } from "./mapper.js";
 import { MAPPER_CATEGORY } from "./provenance.js";
 import type { GrantInput } from "./run-context.js";
-import { inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
+import { forwarderStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
 
 function define(identity: MapperIdentity, spec: z.ZodType, status: z.ZodType): DefinedMapper {
   const {
@@ -132,7 +132,7 @@ export function defineGenerator<Schema extends z.ZodObject, Status extends z.Zod
 export function defineForwarder<Schema extends z.ZodObject, Status extends z.ZodObject>(
   options: ForwarderOptions<Schema, Status>,
 ): Forwarder {
-  const status = withOwnFields(mapperStatusSchema.omit({ inheritedFrom: true }), options);
+  const status = withOwnFields(forwarderStatusSchema, options);
   return {
     ...define(options, options.spec, status),
     role: "forward",

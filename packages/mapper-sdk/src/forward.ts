@@ -13,6 +13,7 @@ export interface Forwarded {
   revision: string | undefined;
   revisionTime: string | undefined;
   entries: string[] | undefined;
+  variables: string[] | undefined;
   directory: string | undefined;
 }
 
@@ -26,6 +27,7 @@ async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forward
     revision: isSecret(service) ? own?.token : textAt(service, "status", "revision"),
     revisionTime: isMapper ? textAt(service, "status", "revisionTime") : own?.time,
     entries: isMapper ? entryNamesOf(service) : ownEntries(service)?.names(),
+    variables: isMapper ? entryNamesOf(service, "variables") : undefined,
     directory: isMapper ? textAt(service, "status", "directory") : directoryOf(service),
   };
 }

@@ -182,7 +182,12 @@ export class MapRun {
       ...outer,
       // A step has no resource, and so no status.
       report: (): void => {},
-      step: { isFed: step.entries !== undefined, parameters: step.parameters ?? {} },
+      step: {
+        isFed: step.entries !== undefined,
+        parameters: step.parameters ?? {},
+        declared: step.declared ?? [],
+        choices: step.choices,
+      },
     };
     const output = new Entries(`the ${kind} step`, await this.#map(mapper, context, spec, entries));
     supervisor.otherEntries.push(output);

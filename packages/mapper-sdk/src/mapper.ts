@@ -58,12 +58,27 @@ export interface MapInput<Spec> {
   read: Inputs;
 }
 
-export interface Step {
+/** The names that a recipe's steps chose in earlier runs, by parameter, so that they choose the same again. */
+export interface StepChoices {
+  kept: Readonly<Record<string, string>>;
+  keep(this: void, parameter: string, name: string): void;
+}
+
+/** What a mapper is told when it runs as a step of another. */
+export interface StepContext {
+  /** `entries` came from the step before. */
+  isFed: boolean;
+  parameters: Readonly<Record<string, string>>;
+  /** The entries that earlier steps declare, those that they left out included. */
+  declared: readonly string[];
+  choices?: StepChoices | undefined;
+}
+
+export interface Step extends Partial<Omit<StepContext, "isFed">> {
   /** The step's spec, without `service`. */
   spec: unknown;
   /** The output of the step before. Without it, the service is read as the step's mapper alone would read it. */
   entries?: Entries | undefined;
-  parameters?: Readonly<Record<string, string>> | undefined;
 }
 
 /** All that `map` is given by a mapper that has a service. */
@@ -71,8 +86,8 @@ export interface MapContext<Spec, Status = object> extends MapInput<Spec>, RunCo
   read: RunInputs;
   /** The mappers that this process has loaded with `--mapper`. Built-in ones may be among them. */
   mappers: readonly Mapper[];
-  /** Set when this run is a step of another mapper. `isFed` says that `entries` came from the step before. */
-  step: { isFed: boolean; parameters: Readonly<Record<string, string>> } | undefined;
+  /** Set when this run is a step of another mapper. */
+  step: StepContext | undefined;
   /** Runs another mapper's code on this one's service, and gives its whole output. Throws NotReady, redacted. */
   runStep(this: void, mapper: SecretMapper, step: Step): Promise<Entries>;
 }

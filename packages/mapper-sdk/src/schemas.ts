@@ -90,13 +90,23 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
     .describe("The first link of the chain, up to this one, that is broken or paused."),
 });
 
+export const forwarderStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true }).extend({
+  variables: z
+    .array(z.string())
+    .optional()
+    .describe("The entries that the chosen mapper means to be variables."),
+});
+
 /** The fields of a mapper's status that are its own. */
 export function ownStatusOf({ status }: KubeObject): Record<string, unknown> {
   const fields = Object.entries(isRecord(status) ? status : {});
   return Object.fromEntries(fields.filter(([field]) => !(field in mapperStatusSchema.shape)));
 }
 
-/** A mapper's `status.entries`. */
-export function entryNamesOf(mapper: KubeObject): string[] | undefined {
-  return mapperStatusSchema.shape.entries.safeParse(fieldAt(mapper, "status", "entries")).data;
+/** A list of entries' names in a mapper's status. */
+export function entryNamesOf(
+  mapper: KubeObject,
+  field: "entries" | "variables" = "entries",
+): string[] | undefined {
+  return mapperStatusSchema.shape.entries.safeParse(fieldAt(mapper, "status", field)).data;
 }

@@ -71,6 +71,7 @@ function published(
     name: bindingNameOf(object),
     ...kept,
     entries: entryNamesOf(object),
+    variables: entryNamesOf(object, "variables"),
     directory: last("directory"),
     inheritedFrom: last("inheritedFrom"),
   };
