@@ -169,7 +169,7 @@ describe("ServiceSelector", () => {
     expect(await workloadWrites()).toHaveLength(before + 1);
   });
 
-  test("a service that is being deleted gives way", async () => {
+  test("a chosen service stays chosen until it is gone", async () => {
     const ns = await cluster.namespace();
     const selector = await ns.create(selecting({ app: "shop" }));
     const held = await ns.patch(await ns.create(database("a")), {
@@ -177,8 +177,13 @@ describe("ServiceSelector", () => {
     });
     await ns.create(database("b"));
     await expectChoice(ns, selector, 2, "a");
+    await ns.setStatus(held, null);
+    await ns.expectNotReady(selector, "ServiceMissingBinding");
     await ns.delete(held);
-    await expectChoice(ns, selector, 2, "b");
+    await ns.setStatus(held, database("a").status);
+    await expectChoice(ns, selector, 2, "a");
+    await ns.patch(held, { metadata: { finalizers: null } });
+    await expectChoice(ns, selector, 1, "b");
   });
 
   test("stands between mappers, and passes a new revision on", async () => {

@@ -1,21 +1,17 @@
-import { bindingNameOf, byAge, formatSelector, NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { byAge, formatSelector, NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import type { Spec } from "./spec.js";
 
 const NAMES_SHOWN = 5;
-
-function isUsable(service: KubeObject): boolean {
-  return bindingNameOf(service) !== undefined && !service.metadata.deletionTimestamp;
-}
 
 /** Within one second, the first name wins in both directions. */
 function byYouth(a: KubeObject, b: KubeObject): number {
   return a.metadata.creationTimestamp === b.metadata.creationTimestamp ? byAge(a, b) : byAge(b, a);
 }
 
-/** Looks at the matches alone, and never at an earlier choice, so the order of events cannot matter. */
+/** Looks at the matches' ages alone, so neither the order of events nor a passing fault can move it to another service. */
 export function chooseAmong(matches: readonly KubeObject[], { service, choose }: Spec): KubeObject {
   const byPreference = choose === "Newest" ? byYouth : byAge;
-  const ranked = [...matches].sort((a, b) => Number(isUsable(b)) - Number(isUsable(a)) || byPreference(a, b));
+  const ranked = [...matches].sort(byPreference);
   const [first] = ranked;
   const labels = formatSelector(service.selector);
 

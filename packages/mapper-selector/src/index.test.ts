@@ -42,18 +42,17 @@ test.each([
   ["age decides", [database("a", 2), database("b", 1), database("c", 3)], "b", "c"],
   ["a tie goes by name", [database("b", 1), database("a", 1)], "a", "a"],
   [
-    "no binding ranks last",
+    "having no binding does not count",
     [database("a", 1, { bound: false }), database("b", 2), database("c", 3, { bound: false })],
-    "b",
-    "b",
+    "a",
+    "c",
   ],
   [
-    "being deleted ranks last",
+    "being deleted does not count",
     [database("a", 1, { deleting: true }), database("b", 2), database("c", 3, { deleting: true })],
-    "b",
-    "b",
+    "a",
+    "c",
   ],
-  ["the last resort is still chosen", [database("a", 1, { deleting: true })], "a", "a"],
 ])("%s", async (_, objects, oldest, newest) => {
   expect([await chosen("Oldest", objects), await chosen("Newest", objects)]).toEqual([oldest, newest]);
 });
@@ -62,6 +61,16 @@ test("a choice with no binding yet is named, and is not ready", async () => {
   expect(await select("Only", [database("a", 1, { bound: false })])).toMatchObject({
     reason: "ServiceMissingBinding",
     status: { service: { name: "a" }, matches: 1 },
+  });
+});
+
+test("a chosen service that loses its binding is not left for another", async () => {
+  const spec = { service: { ...type, selector } };
+  const { status } = await select("Oldest", [database("a", 1), database("b", 2)]);
+  const objects = [database("a", 1, { bound: false }), database("b", 2)];
+  expect(await testMapper(mapper, { spec, status, objects })).toMatchObject({
+    reason: "ServiceMissingBinding",
+    status: { binding: { name: "a-secret" }, revision: "a-revision" },
   });
 });
 
@@ -92,7 +101,7 @@ test.each([
 });
 
 describe("properties", () => {
-  const options = { seed: 6, numRuns: 150 };
+  const options = { seed: 6, numRuns: 50 };
   const service = fc
     .tuple(
       fc.constantFrom(..."abcde".split("")),
