@@ -30,8 +30,7 @@ test("the guide's mapper fetches a token, keeps it, and renews it", async () => 
   const { default: mapper } = await import(join(folder, "token.ts"));
 
   const entries = { "client-id": "shop", "client-secret": "s&cret" };
-  const run = (more: object) =>
-    testMapper(mapper, { spec: { scope: "read", inherit: false }, entries, ...more });
+  const run = (more: object) => testMapper(mapper, { spec: { scope: "read" }, entries, ...more });
   const { bytes: previous, memo, ...first } = await run({});
   expect(first).toMatchObject({ entries: { token: "token-1" }, refreshAt: new Date(memo.renewAt!) });
   expect(await run({ previous, memo })).toMatchObject({

@@ -20,9 +20,13 @@ async function select(names: string[], flags: RunOptions, command: Command): Pro
   const choices = [...Object.keys(COMPONENTS), "all"].join(", ");
   if (names.length + vendors.length === 0) command.error(`error: name the controllers to run: ${choices}`);
 
-  const controllers = (await Promise.all(vendors.map(mapperComponent))).map((each) =>
-    each.controller(options),
-  );
+  // Beside `recipe`, a vendor's mapper may be wanted only as a step, which needs no CRD.
+  const mayBeStep = names.includes("recipe") || names.includes("all");
+  const controllers: Controller[] = [];
+  for (const vendor of vendors) {
+    const optional = mayBeStep && !names.includes(vendor.name);
+    controllers.push({ ...(await mapperComponent(vendor)).controller(options), optional });
+  }
   for (const name of new Set(names.flatMap((each) => (each === "all" ? ALL : [each])))) {
     const load = Object.hasOwn(COMPONENTS, name) ? COMPONENTS[name] : undefined;
     // An upgrade may bring a mapper and leave the CRDs alone, and `all` must still start.
