@@ -2,7 +2,7 @@ import { groupKind, type KubeObject, type Reader } from "@svcbind/kube";
 import type { MappingOptions } from "../mapping/sources.js";
 import { asProblem, isProblem } from "../problem.js";
 import { BindingIndex } from "./binding-index.js";
-import { planWorkload, type Outcome, type Plan } from "./plan.js";
+import { planWorkload, type BindingOutcome, type Plan } from "./plan.js";
 import { resolveBinding } from "./resolve.js";
 import { bindingStatus, WORKLOAD_NOT_FOUND } from "./status.js";
 import { holdsOn, targetOf } from "./target.js";
@@ -55,7 +55,7 @@ export async function bindAll(
     }
     const resolved = await resolveBinding(binding, reader);
     const { name } = targetOf(binding);
-    const outcomes = new Map<string, Outcome>(name ? [[name, WORKLOAD_NOT_FOUND]] : []);
+    const outcomes = new Map<string, BindingOutcome>(name ? [[name, WORKLOAD_NOT_FOUND]] : []);
     try {
       for (const workload of await findWorkloads(binding, reader)) {
         outcomes.set(workload.metadata.name, (await planOf(workload)).outcomes.get(resolved.key) ?? {});

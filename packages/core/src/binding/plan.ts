@@ -20,7 +20,7 @@ import { unproject } from "../projection/unproject.js";
 import { resolveBinding, type ResolvedBinding } from "./resolve.js";
 
 /** How one binding fares on one workload. With no `problem`, it is projected as it asks. */
-export interface Outcome {
+export interface BindingOutcome {
   problem?: Problem;
   /** The workload has no pod annotations, so nothing can roll it out. */
   cannotRestart?: boolean;
@@ -34,7 +34,7 @@ export interface Plan {
   /** Empty if it is so already. It does not carry the resourceVersion, and fits no other version. */
   patch: PatchOperation[];
   /** By `bindingKey`, for each binding that was given. */
-  outcomes: Map<string, Outcome>;
+  outcomes: Map<string, BindingOutcome>;
   record: BindingRecord | undefined;
   /** Recorded bindings that were not given, and that the plan unbinds. */
   removed: string[];
@@ -84,7 +84,11 @@ export async function gatherInputs(
   }
 }
 
-function leftAlone(workload: KubeObject, inputs: PlanInputs, outcomeOf: (key: string) => Outcome): Plan {
+function leftAlone(
+  workload: KubeObject,
+  inputs: PlanInputs,
+  outcomeOf: (key: string) => BindingOutcome,
+): Plan {
   const outcomes = new Map(inputs.bindings.map(({ key }) => [key, outcomeOf(key)]));
   return { workload, patch: [], outcomes, record: undefined, removed: [], changed: [] };
 }
@@ -135,7 +139,7 @@ function rebind(workload: KubeObject, inputs: PlanInputs, { keep, held }: PlanOp
   settle(projected, workload);
 
   const after = entriesOf(projected.record);
-  const outcomeOf = (key: string): Outcome => {
+  const outcomeOf = (key: string): BindingOutcome => {
     const problem = problems.get(key) ?? projected.failures.get(key);
     return problem ? { problem } : mapping.annotations ? {} : { cannotRestart: true };
   };

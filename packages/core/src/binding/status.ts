@@ -1,7 +1,7 @@
 import { upToDateFinding } from "@svcbind/conventions";
 import { compareText, describeRef, textAt, withFindings, type Condition, type Finding } from "@svcbind/kube";
 import { isProblem, problemOf, type Problem } from "../problem.js";
-import { isImmutable, type Outcome } from "./plan.js";
+import { isImmutable, type BindingOutcome } from "./plan.js";
 import type { ResolvedBinding } from "./resolve.js";
 import { targetOf } from "./target.js";
 
@@ -17,7 +17,7 @@ const TRANSIENT_TYPES = [RESTART, "WorkloadProjected", "CollectionReady", "Injec
 const MAX_NAMED_FAILURES = 3;
 const MAX_FAILURES_LENGTH = 900;
 
-export const WORKLOAD_NOT_FOUND: Outcome = {
+export const WORKLOAD_NOT_FOUND: BindingOutcome = {
   problem: problemOf("WorkloadNotFound", "it does not exist", "create it, or correct the binding"),
 };
 
@@ -35,7 +35,7 @@ const holds = (type: string, reason: string, message: string): Finding => ({
 });
 
 /** It gives no count, or each new workload would cost a write. */
-function aggregate(kind: string, outcomes: ReadonlyMap<string, Outcome>): Problem | undefined {
+function aggregate(kind: string, outcomes: ReadonlyMap<string, BindingOutcome>): Problem | undefined {
   const failures = [...outcomes]
     .flatMap(([name, { problem }]) => (problem ? [{ name, ...problem }] : []))
     .sort((a, b) => compareText(a.name, b.name));
@@ -75,7 +75,7 @@ function freshnessFinding({ binding, service }: ResolvedBinding): Finding {
 
 function restartFinding(
   resolved: ResolvedBinding,
-  outcomes: ReadonlyMap<string, Outcome>,
+  outcomes: ReadonlyMap<string, BindingOutcome>,
 ): Finding | undefined {
   const { binding, service, restartsOnChange } = resolved;
   if (!restartsOnChange || !service || isProblem(service)) return undefined;
@@ -101,7 +101,7 @@ function restartFinding(
 
 function readyFinding(
   { binding, request }: ResolvedBinding,
-  outcomes: ReadonlyMap<string, Outcome>,
+  outcomes: ReadonlyMap<string, BindingOutcome>,
 ): Finding {
   if (isProblem(request)) return failed("Ready", request);
   const { kind, name } = targetOf(binding);
@@ -118,7 +118,7 @@ function readyFinding(
 /** `outcomes` has one for each workload that the binding names or selects, by the workload's name. */
 export function bindingStatus(
   resolved: ResolvedBinding,
-  outcomes: ReadonlyMap<string, Outcome>,
+  outcomes: ReadonlyMap<string, BindingOutcome>,
   now: Date,
 ): BindingStatus {
   const { binding, service, request } = resolved;

@@ -1,6 +1,6 @@
 import { isObserved, pause, type KubeObject, type Reader } from "@svcbind/kube";
 import { bindingKindOf } from "../api/service-binding.js";
-import type { Outcome } from "../binding/plan.js";
+import type { BindingOutcome } from "../binding/plan.js";
 import { resolveBinding, type ResolvedBinding } from "../binding/resolve.js";
 import { bindingStatus } from "../binding/status.js";
 import type { Target } from "../binding/target.js";
@@ -61,7 +61,7 @@ export async function reconcileBinding(id: string, reader: Reader, context: Cont
   const names = await workloadNames(resolved, target, reader);
   if (!isProblem(resolved.request)) sweep.include(type, namespace);
 
-  const outcomes = new Map<string, Outcome>();
+  const outcomes = new Map<string, BindingOutcome>();
   const awaited: Tracked[] = [];
   for (const name of names) {
     const ref = { ...type, namespace, name };

@@ -1,5 +1,5 @@
 import { hasStatus, type KubeObject, type Reader, type Resource } from "@svcbind/kube";
-import { gatherInputs, planFrom, type Outcome } from "../binding/plan.js";
+import { gatherInputs, planFrom, type BindingOutcome } from "../binding/plan.js";
 import { resolveBinding } from "../binding/resolve.js";
 import { WORKLOAD_NOT_FOUND } from "../binding/status.js";
 import { targetOf } from "../binding/target.js";
@@ -31,7 +31,7 @@ async function reportAbsence(
   context: Context,
 ): Promise<void> {
   const isGone = !problem || problem.reason === "KindNotFound";
-  const outcome: Outcome = problem ? { problem } : WORKLOAD_NOT_FOUND;
+  const outcome: BindingOutcome = problem ? { problem } : WORKLOAD_NOT_FOUND;
   const outcomes = new Map<string, StampedOutcome>();
   for (const binding of knownBindings(tracked, context)) {
     if (isGone && !targetOf(binding).name) continue;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { lastOtherWriter } from "@svcbind/conventions";
 import { backoff, describeRef, shortHash, type KubeObject, type PatchOperation } from "@svcbind/kube";
-import { isImmutable, planFrom, type Outcome, type Plan, type PlanInputs } from "../binding/plan.js";
+import { isImmutable, planFrom, type BindingOutcome, type Plan, type PlanInputs } from "../binding/plan.js";
 import type { ResolvedBinding } from "../binding/resolve.js";
 import { problemOf, type Problem } from "../problem.js";
 import { formatRecord } from "../projection/record.js";
@@ -33,7 +33,7 @@ export interface Memory {
 }
 
 /** An outcome, and the state of the binding that it is true of. */
-export interface StampedOutcome extends Outcome {
+export interface StampedOutcome extends BindingOutcome {
   stamp: string;
 }
 

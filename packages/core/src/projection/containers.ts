@@ -2,17 +2,17 @@ import { Budget } from "@svcbind/jsonpath";
 import { isRecord, textAt, type KubeObject } from "@svcbind/kube";
 import { CORE_LIMITS, enforceLimit } from "../limits.js";
 import { checkingPath, containerQuery, type Mapping } from "../mapping/mapping.js";
-import type { Location } from "./draft.js";
+import type { FieldLocation } from "./draft.js";
 
 export interface Container {
   /** How the record names it: its name, with a count after `#` where that is missing or repeated. */
   id: string;
   /** What a binding's `containers` is compared with. Undefined if the mapping gives containers no name. */
   name: string | undefined;
-  env: Location;
+  env: FieldLocation;
   /** A mapping cannot name it, so it is taken to lie beside `env`. */
-  envFrom: Location;
-  volumeMounts: Location;
+  envFrom: FieldLocation;
+  volumeMounts: FieldLocation;
 }
 
 export function findContainers(workload: KubeObject, mapping: Mapping): Container[] {

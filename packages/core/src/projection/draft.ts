@@ -1,14 +1,14 @@
 import { formatFieldPath, isRecord, NotReady, type KubeObject } from "@svcbind/kube";
 
 /** The keys and indexes that lead from a workload's root to a value. */
-export type Location = readonly (string | number)[];
+export type FieldLocation = readonly (string | number)[];
 
 /** A variable, mount or volume. */
 export type Item = Record<string, unknown>;
 
 /** A place that held null, `{}` or `[]` before it was written to. */
 export interface Blank {
-  at: Location;
+  at: FieldLocation;
   value: unknown;
 }
 
@@ -27,7 +27,7 @@ function child(parent: unknown, key: string | number): unknown {
   return hasKey ? (parent as Item)[key] : undefined;
 }
 
-export function valueAt(root: unknown, location: Location): unknown {
+export function valueAt(root: unknown, location: FieldLocation): unknown {
   return location.reduce(child, root);
 }
 
@@ -39,13 +39,13 @@ function define(parent: unknown, key: string | number, value: unknown): void {
   Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-function misshapen(location: Location, shape: string): NotReady {
+function misshapen(location: FieldLocation, shape: string): NotReady {
   const cause = `${formatFieldPath(location)} is not ${shape}`;
   return new NotReady("InvalidWorkload", { cause, fix: "correct it, or the mapping for its kind" });
 }
 
 /** Throws NotReady (`InvalidWorkload`) if something other than a list of objects is there. */
-export function itemsAt(root: unknown, location: Location): Item[] {
+export function itemsAt(root: unknown, location: FieldLocation): Item[] {
   const list = valueAt(root, location) ?? [];
   if (!Array.isArray(list) || !list.every(isRecord)) throw misshapen(location, "a list of objects");
   return list;
@@ -73,7 +73,7 @@ export class Draft {
   }
 
   /** Sets a value, creating the objects that lead to it. */
-  put(location: Location, value: unknown): void {
+  put(location: FieldLocation, value: unknown): void {
     let parent: unknown = this.workload;
     for (const [depth, key] of location.entries()) {
       const found = child(parent, key);
@@ -89,7 +89,7 @@ export class Draft {
   }
 
   /** Removes a value, and the objects that only led to it. An item of a list always stays. */
-  remove(location: Location): void {
+  remove(location: FieldLocation): void {
     if (valueAt(this.workload, location) === undefined) return;
     for (let at = location; typeof at.at(-1) === "string"; at = at.slice(0, -1)) {
       if (at !== location && !isBlank(valueAt(this.workload, at))) return;
@@ -101,7 +101,7 @@ export class Draft {
     }
   }
 
-  removeItems(location: Location, isUnwanted: (item: Item) => boolean): void {
+  removeItems(location: FieldLocation, isUnwanted: (item: Item) => boolean): void {
     const items = itemsAt(this.workload, location);
     const rest = items.filter((item) => !isUnwanted(item));
     if (rest.length === items.length) return;

@@ -1,7 +1,7 @@
 import { formatFieldPath, isRecord, textAt, type KubeObject } from "@svcbind/kube";
 import { PODSPECABLE, type Mapping } from "../mapping/mapping.js";
 import { findContainers } from "./containers.js";
-import { valueAt, type Location } from "./draft.js";
+import { valueAt, type FieldLocation } from "./draft.js";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -29,7 +29,7 @@ export function lastAppliedManifest(workload: KubeObject): KubeObject | undefine
 /** The null fields of a manifest in which a binding puts something. Throws NotReady for an unusable mapping. */
 export function nullFields(manifest: KubeObject, mapping: Mapping = PODSPECABLE): NullField[] {
   const containers = findContainers(manifest, mapping);
-  const isNull = (location: Location): boolean => valueAt(manifest, location) === null;
+  const isNull = (location: FieldLocation): boolean => valueAt(manifest, location) === null;
   const keepsMounts = containers.some(({ volumeMounts }) => !isNull(volumeMounts));
   const { volumes, annotations } = mapping;
   return [volumes, ...containers.flatMap(({ volumeMounts, env }) => [volumeMounts, env]), annotations ?? []]

@@ -3,7 +3,7 @@ import { BOUND_LABEL, ROOT_VARIABLE } from "../api/names.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { asProblem, isProblem, problemOf, type Problem } from "../problem.js";
 import type { Container } from "./containers.js";
-import { copy, Draft, itemsAt, valueAt, type Item, type Location } from "./draft.js";
+import { copy, Draft, itemsAt, valueAt, type Item, type FieldLocation } from "./draft.js";
 import { rootItem } from "./items.js";
 import { Fitter, type Fitting } from "./fitting.js";
 import {
@@ -36,7 +36,7 @@ export interface Claim {
 
 /** One list of the workload, and the items of it that bindings added, which an owner's apply may move about. */
 export interface Addition {
-  location: Location;
+  location: FieldLocation;
   items: Item[];
 }
 
@@ -115,12 +115,16 @@ function place(
 }
 
 /** The record rides in the pod template. A template that the workload lacks would be pruned, and the record with it. */
-function recordHome(workload: KubeObject, { annotations }: Mapping): Location {
+function recordHome(workload: KubeObject, { annotations }: Mapping): FieldLocation {
   return annotations && valueAt(workload, annotations.slice(0, -2)) ? annotations : OWN_ANNOTATIONS;
 }
 
 /** The layout's copy of the record. A workload that was bound without one is not written to just to gain it. */
-function copyToKeep(record: BindingRecord, location: Location, bound: KubeObject): BindingRecord | undefined {
+function copyToKeep(
+  record: BindingRecord,
+  location: FieldLocation,
+  bound: KubeObject,
+): BindingRecord | undefined {
   const isBesideLayout = location.length === OWN_ANNOTATIONS.length + 1 && location[0] === "metadata";
   const layout = readLayout(bound);
   const isUnchanged = layout && !layout.record && valueAt(bound, location) === formatRecord(record);
@@ -147,7 +151,7 @@ export function project(
   if (fittings.length === 0) return { workload, record: undefined, failures, additions };
 
   const leftovers = new Set(fittings.flatMap(({ leftovers }) => [...leftovers.items]));
-  const add = (location: Location, shared: Item[], end: "first" | "last"): Item[] => {
+  const add = (location: FieldLocation, shared: Item[], end: "first" | "last"): Item[] => {
     if (leftovers.size > 0) draft.removeItems(location, (item) => leftovers.has(item));
     if (shared.length === 0) return [];
     // Each container gets items of its own, so that editing one never edits another.
@@ -156,7 +160,7 @@ export function project(
     draft.put(location, end === "first" ? [...items, ...own] : [...own, ...items]);
     return items;
   };
-  const addMovable = (location: Location, shared: Item[], end: "first" | "last"): void => {
+  const addMovable = (location: FieldLocation, shared: Item[], end: "first" | "last"): void => {
     const items = add(location, shared, end);
     if (items.length > 0) additions.push({ location, items });
   };

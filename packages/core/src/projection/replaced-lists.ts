@@ -8,7 +8,7 @@ import {
 } from "@svcbind/kube";
 import type { Mapping } from "../mapping/mapping.js";
 import { findContainers } from "./containers.js";
-import { valueAt, type Location } from "./draft.js";
+import { valueAt, type FieldLocation } from "./draft.js";
 import { lastAppliedManifest } from "./null-fields.js";
 
 /** Whether a kind comes from a CRD. Kubernetes' own groups have no dot, or end in k8s.io. */
@@ -18,7 +18,7 @@ export function isCustomKind({ apiVersion }: TypeRef): boolean {
 }
 
 /** The outermost list on the way to a location. */
-function firstList(location: Location): Location {
+function firstList(location: FieldLocation): FieldLocation {
   const index = location.findIndex((step) => typeof step === "number");
   return index < 0 ? location : location.slice(0, index);
 }
@@ -26,7 +26,7 @@ function firstList(location: Location): Location {
 /** What the field sets hold at a location: those of server-side applies, or of all writes. */
 function fieldSetsAt(
   { metadata }: KubeObject,
-  location: Location,
+  location: FieldLocation,
   only?: "Apply",
 ): Record<string, unknown>[] {
   return (metadata.managedFields ?? [])
@@ -38,12 +38,12 @@ function fieldSetsAt(
 /** A field set names the items of a merged list, and has nothing below an atomic one. */
 const isLeaf = (fieldSet: object): boolean => Object.keys(fieldSet).length === 0;
 
-function isAppliedWhole(workload: KubeObject, list: Location): boolean {
+function isAppliedWhole(workload: KubeObject, list: FieldLocation): boolean {
   return fieldSetsAt(workload, list, "Apply").some(isLeaf);
 }
 
 /** Binding takes an atomic list out of the owner's field set. Its containers are the owner's all the same. */
-function wasAppliedWhole(workload: KubeObject, containers: Location): boolean {
+function wasAppliedWhole(workload: KubeObject, containers: FieldLocation): boolean {
   const isApplied = fieldSetsAt(workload, containers.slice(0, 1), "Apply").length > 0;
   return isApplied && fieldSetsAt(workload, containers).every(isLeaf);
 }

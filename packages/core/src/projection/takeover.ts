@@ -1,7 +1,7 @@
 import { fieldAt, textAt, type KubeObject } from "@svcbind/kube";
 import type { Mapping } from "../mapping/mapping.js";
 import type { Container } from "./containers.js";
-import { itemsAt, type Item, type Location } from "./draft.js";
+import { itemsAt, type Item, type FieldLocation } from "./draft.js";
 import { filesVolumeName, isAsWritten, rootItem, type Items } from "./items.js";
 import { OWN_ANNOTATIONS, type Projection } from "./record.js";
 
@@ -20,7 +20,7 @@ export interface Identity {
 /** An earlier projection of the same binding, which the new one replaces. */
 export interface Leftovers {
   items: Set<Item>;
-  annotations: Location[];
+  annotations: FieldLocation[];
 }
 
 export interface Newcomer {
