@@ -308,7 +308,10 @@ test.each([
   [{ [`${PREFIX}/restart-on-chnage`]: "true" }, `did you mean ${PREFIX}/restart-on-change?`],
   [{ "svcbind.servicebinding.io/file-mode": "0440" }, `did you mean ${PREFIX}/file-mode?`],
   [{ [`${PREFIX}/requires`]: "db" }, "only on a Pod or a pod template"],
-  [{ [`${PREFIX}/env-from`]: "" }, "do not follow a rotation in a running container"],
+  [
+    { [`${PREFIX}/env-from`]: "", [`${PREFIX}/restart-on-change`]: "false" },
+    "do not follow a rotation in a running container",
+  ],
 ])("the annotations %j are warned of", async (annotations, warning) => {
   const { ns, binding } = await chain();
   await ns.patch(binding, { metadata: { annotations } });

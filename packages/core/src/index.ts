@@ -3,13 +3,8 @@ export { BINDING_KINDS, legacyBindingKind, serviceBindingKind } from "./api/serv
 export { workloadMappingKind } from "./api/workload-mapping.js";
 export { bindAll, findWorkloads, type Bound } from "./binding/bind-all.js";
 export { BindingIndex } from "./binding/binding-index.js";
-export {
-  isImmutable,
-  planWorkload,
-  type BindingOutcome,
-  type Plan,
-  type PlanOptions,
-} from "./binding/plan.js";
+export type { BindingOutcome } from "./binding/outcome.js";
+export { isImmutable, planWorkload, type Plan, type PlanOptions } from "./binding/plan.js";
 export { resolveBinding, type ResolvedBinding, type Service } from "./binding/resolve.js";
 export { bindingStatus, type BindingStatus } from "./binding/status.js";
 export { bindingKey, holdsOn, targetOf, type Target } from "./binding/target.js";

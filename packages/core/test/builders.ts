@@ -34,6 +34,24 @@ export function binding(name: string, spec: object = {}, metadata: object = {}):
   });
 }
 
+/** A binding with these annotations of svcbind's, by their short names. */
+export function annotated(name: string, annotations: Record<string, string>, spec: object = {}): Manifest {
+  const entries = Object.entries(annotations).map(([key, value]) => [
+    `svcbind.service.binding/${key}`,
+    value,
+  ]);
+  return binding(name, spec, { annotations: Object.fromEntries(entries) });
+}
+
+/** A mapper whose Secret has its own name. */
+export const mapper = (name: string, status: object = {}): Manifest =>
+  object("mapping.service.binding/v1alpha2", "Recipe", name, { status: { binding: { name }, ...status } });
+
+/** The part of a binding's spec that names that mapper. */
+export const through = (name: string) => ({
+  service: { apiVersion: "mapping.service.binding/v1alpha2", kind: "Recipe", name },
+});
+
 export function mapping(name: string, ...versions: object[]): Manifest {
   return {
     apiVersion: "servicebinding.io/v1",

@@ -1,6 +1,6 @@
 import { PREFIX } from "@svcbind/conventions";
 
-/** On a binding: "true" rolls the workload when the service's `status.revision` changes. */
+/** On a binding: whether the workload rolls out when the service's `status.revision` changes. */
 export const RESTART_ANNOTATION = `${PREFIX}/restart-on-change`;
 
 /** On a binding: the mode of the mounted files, in octal. */

@@ -12,7 +12,8 @@ import type { FixedFile } from "../projection/record.js";
 /** What a binding asks for in annotations, since the specification's schema has no room for it. */
 export interface BindingOptions {
   mode: number | undefined;
-  restartsOnChange: boolean;
+  /** Undefined if the binding leaves that to the default. */
+  restart: boolean | undefined;
   /** The prefix of the variables. It may be empty. */
   envFrom: string | undefined;
   files: FixedFile[];
@@ -67,12 +68,12 @@ function filesOf(text = ""): FixedFile[] {
 
 /** Throws NotReady (`InvalidSpec`, `LimitExceeded`). */
 export function optionsOf(annotations: Record<string, string> = {}): BindingOptions {
-  const restart = annotations[RESTART_ANNOTATION] ?? "false";
-  if (restart !== "true" && restart !== "false")
+  const restart = annotations[RESTART_ANNOTATION];
+  if (restart !== undefined && restart !== "true" && restart !== "false")
     throw invalid(RESTART_ANNOTATION, 'must be "true" or "false"');
   return {
     mode: modeOf(annotations[FILE_MODE_ANNOTATION]),
-    restartsOnChange: restart === "true",
+    restart: restart === undefined ? undefined : restart === "true",
     envFrom: prefixOf(annotations[ENV_FROM_ANNOTATION]),
     files: filesOf(annotations[FILES_ANNOTATION]),
   };

@@ -9,24 +9,18 @@ import {
   type Reader,
   type TypeRef,
 } from "@svcbind/kube";
-import { PODSPECABLE, type Mapping } from "../mapping/mapping.js";
+import { PODSPECABLE } from "../mapping/mapping.js";
 import { builtInMapping, findMapping, type FoundMapping, type MappingOptions } from "../mapping/sources.js";
 import { asProblem, isProblem, problemOf, type Problem } from "../problem.js";
 import { jsonPatch } from "../projection/patch.js";
-import { project, type Claim, type Request } from "../projection/project.js";
+import { prefixOf } from "../projection/env-from.js";
+import { project, type Claim, type Projected } from "../projection/project.js";
 import { readLayout, readRecord, type BindingRecord, type RecordEntry } from "../projection/record.js";
 import { settle } from "../projection/settle.js";
 import { unproject } from "../projection/unproject.js";
+import { outcomeOf, type BindingOutcome } from "./outcome.js";
+import { formsOf, type RequestForms } from "./request-forms.js";
 import { resolveBinding, type ResolvedBinding } from "./resolve.js";
-
-/** How one binding fares on one workload. With no `problem`, it is projected as it asks. */
-export interface BindingOutcome {
-  problem?: Problem;
-  /** The workload has no pod annotations, so nothing can roll it out. */
-  cannotRestart?: boolean;
-  /** Something that is wrong, although the binding is in place. */
-  remark?: string;
-}
 
 export interface Plan {
   /** The workload as it should be. */
@@ -56,6 +50,8 @@ export interface PlanOptions {
   keep?: (key: string) => boolean;
   /** Bindings to leave as they are recorded, and the problem to give each. */
   held?: ReadonlyMap<string, Problem>;
+  /** Bindings that take each variable as the workload gives it up, although it still sets others of theirs. */
+  takingOver?: ReadonlySet<string>;
 }
 
 /** Kinds whose pod template is fixed at creation. */
@@ -87,9 +83,9 @@ export async function gatherInputs(
 function leftAlone(
   workload: KubeObject,
   inputs: PlanInputs,
-  outcomeOf: (key: string) => BindingOutcome,
+  outcomeFor: (key: string) => BindingOutcome,
 ): Plan {
-  const outcomes = new Map(inputs.bindings.map(({ key }) => [key, outcomeOf(key)]));
+  const outcomes = new Map(inputs.bindings.map(({ key }) => [key, outcomeFor(key)]));
   return { workload, patch: [], outcomes, record: undefined, removed: [], changed: [] };
 }
 
@@ -97,73 +93,72 @@ function entriesOf(record: BindingRecord | undefined): Map<string, RecordEntry> 
   return new Map(record?.bindings.map((entry) => [entry.binding, entry]));
 }
 
-/** A revision that goes missing is no change, and one that cannot reach the Pods is no use. */
-function withRevision(
-  request: Request,
-  { restartsOnChange }: ResolvedBinding,
-  mapping: Mapping,
-  previous?: RecordEntry,
-): Request {
-  const { revision = previous?.revision, ...projection } = request.projection;
-  const isUseful = restartsOnChange && mapping.annotations && revision;
-  return { ...request, projection: isUseful ? { ...projection, revision } : projection };
+/** Whether the patch reaches beyond the workload's own metadata. */
+const replacesPods = (patch: PatchOperation[]): boolean =>
+  patch.some(({ path }) => !path.startsWith("/metadata/"));
+
+/** What a Job or Pod must have to count as bound. The service's revision and its entries move on without it. */
+function essenceOf(entry: RecordEntry | undefined): unknown {
+  if (!entry) return undefined;
+  const env = entry.env?.filter(({ optional }) => !optional) ?? [];
+  return { ...entry, env, envFrom: prefixOf(entry), revision: "", skipped: [] };
 }
 
-function rebind(workload: KubeObject, inputs: PlanInputs, { keep, held }: PlanOptions): Plan {
+function rebind(workload: KubeObject, inputs: PlanInputs, { keep, held, takingOver }: PlanOptions): Plan {
   const found = inputs.mapping;
   const mapping = (found.isGuess ? readLayout(workload)?.mapping : undefined) ?? found.mapping;
   const before = entriesOf(readRecord(workload, mapping));
   const given = new Set(inputs.bindings.map(({ key }) => key));
   const strays = [...before.values()].filter(({ binding }) => !given.has(binding));
-  const kept = strays.filter(({ binding }) => keep?.(binding) || held?.has(binding));
-
-  const keptEntries = new Set(kept);
+  const kept = new Set(strays.filter(({ binding }) => keep?.(binding) || held?.has(binding)));
 
   const problems = new Map<string, Problem>();
-  const claims = inputs.bindings.map((resolved): Claim => {
-    const { key, request } = resolved;
+  const claims = inputs.bindings.map(({ key, request, restartsOnChange }): Claim & Partial<RequestForms> => {
     const previous = before.get(key);
-    const wanted = isProblem(request)
-      ? request
-      : (found.problem ?? held?.get(key) ?? withRevision(request, resolved, mapping, previous));
-    if (!isProblem(wanted)) return { wanted, previous };
-    problems.set(key, wanted);
-    return { previous };
+    const wanted = isProblem(request) ? request : (found.problem ?? held?.get(key) ?? request);
+    if (isProblem(wanted)) problems.set(key, wanted);
+    const forms = isProblem(wanted) ? undefined : formsOf(wanted, restartsOnChange, mapping, previous);
+    return { previous, isTakingOver: takingOver?.has(key), ...forms };
   });
-  const projected = project(
-    unproject(workload, mapping),
-    [...kept.map((previous) => ({ previous })), ...claims],
-    mapping,
-    workload,
-  );
-  settle(projected, workload);
+
+  const unbound = unproject(workload, mapping);
+  const projectAs = (form: keyof RequestForms): Projected & Pick<Plan, "patch"> => {
+    const stay = [...kept].map((previous) => ({ previous }));
+    const wanted = claims.map((claim) => ({ ...claim, wanted: claim[form] }));
+    const result = project(unbound, [...stay, ...wanted], mapping, workload);
+    settle(result, workload);
+    return { ...result, patch: jsonPatch(workload, result.workload) };
+  };
+  const sparing = projectAs("sparing");
+  const spares = claims.some((claim) => claim.sparing !== claim.full);
+  const projected = spares && replacesPods(sparing.patch) ? projectAs("full") : sparing;
 
   const after = entriesOf(projected.record);
-  const outcomeOf = (key: string): BindingOutcome => {
-    const problem = problems.get(key) ?? projected.failures.get(key);
-    return problem ? { problem } : mapping.annotations ? {} : { cannotRestart: true };
-  };
+  const outcomes = new Map(
+    inputs.bindings.map((resolved) => {
+      const problem = problems.get(resolved.key) ?? projected.failures.get(resolved.key);
+      const fate = { problem, entry: after.get(resolved.key), hidden: projected.hidden.get(resolved.key) };
+      return [resolved.key, outcomeOf(resolved, fate, unbound, mapping)];
+    }),
+  );
+  // An object with no resourceVersion is being created, or comes from a file.
+  if (isImmutable(workload) && workload.metadata.resourceVersion) {
+    return leftAlone(workload, inputs, (key) => {
+      if (isOver(workload)) return {};
+      const { awaitsRotation: _, ...outcome } = outcomes.get(key) ?? {};
+      const isSame = isDeepStrictEqual(essenceOf(before.get(key)), essenceOf(after.get(key)));
+      return outcome.problem || isSame ? outcome : { problem: immutability(workload) };
+    });
+  }
   const keys = [...new Set([...before.keys(), ...given])];
-  const plan: Plan = {
+  return {
     workload: projected.workload,
-    patch: jsonPatch(workload, projected.workload),
-    outcomes: new Map([...given].map((key) => [key, outcomeOf(key)])),
+    patch: projected.patch,
+    outcomes,
     record: projected.record,
-    removed: strays.filter((entry) => !keptEntries.has(entry)).map(({ binding }) => binding),
+    removed: strays.filter((entry) => !kept.has(entry)).map(({ binding }) => binding),
     changed: keys.filter((key) => !isDeepStrictEqual(before.get(key), after.get(key))),
   };
-  // An object with no resourceVersion is being created, or comes from a file.
-  if (!isImmutable(workload) || !workload.metadata.resourceVersion) return plan;
-
-  return leftAlone(workload, inputs, (key) => {
-    const isSame = isDeepStrictEqual(
-      { ...before.get(key), revision: "" },
-      { ...after.get(key), revision: "" },
-    );
-    const outcome = outcomeOf(key);
-    if (isOver(workload)) return {};
-    return outcome.problem || isSame ? outcome : { problem: immutability(workload) };
-  });
 }
 
 /** A Pod that has ended, or is going, says nothing about a binding that selects it. */

@@ -10,8 +10,10 @@ import {
   type Reader,
 } from "@svcbind/kube";
 import { WORKLOAD_RESOURCE_ANNOTATION } from "../api/names.js";
+import { CORE_LIMITS } from "../limits.js";
 import { asProblem, isProblem, type Problem } from "../problem.js";
-import type { Request } from "../projection/project.js";
+import type { Request } from "../projection/fitting.js";
+import { hasRotatedSinceAdoption } from "./adopted-revision.js";
 import { checkSpec, type CheckedSpec } from "./spec.js";
 import { bindingKey } from "./target.js";
 
@@ -22,6 +24,10 @@ export interface Service {
   revisionTime?: string;
   /** The first link of the chain that is broken or paused, if the service is a mapper. */
   staleLink?: StaleLink;
+  /** The entries that `env-from` gives, if the service is a mapper that names them. */
+  entries?: string[];
+  /** Where the files must be mounted, if the service is a mapper whose entries hold their paths. */
+  directory?: string;
 }
 
 /** All that can be said of a binding without looking at its workloads. */
@@ -37,6 +43,20 @@ export interface ResolvedBinding {
 
 const SECRET_NAME = /^(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 const MAX_REVISION_LENGTH = 128;
+
+function namesAt(service: KubeObject, field: string): string[] | undefined {
+  const names = fieldAt(service, "status", field);
+  const isUsable = Array.isArray(names) && names.length <= CORE_LIMITS.variables;
+  return isUsable ? names.filter((name) => typeof name === "string") : undefined;
+}
+
+/** What only a mapper is trusted to say, since an operator's fields and conditions may mean something else. */
+function mapperFacts(service: KubeObject): Pick<Service, "staleLink" | "entries" | "directory"> {
+  const staleLink = staleLinkOf(service);
+  const entries = namesAt(service, "variables") ?? namesAt(service, "entries");
+  const directory = textAt(service, "status", "directory");
+  return { ...(staleLink && { staleLink }), ...(entries && { entries }), ...(directory && { directory }) };
+}
 
 /** The binding Secret of a binding's service. A directly named Secret is never asked for. Throws NotReady. */
 export async function resolveService(binding: KubeObject, reader: Reader): Promise<Service | undefined> {
@@ -70,13 +90,11 @@ export async function resolveService(binding: KubeObject, reader: Reader): Promi
   const published = fieldAt(service, "status", "revision");
   const revision = typeof published === "number" ? String(published) : textAt(published);
   const revisionTime = textAt(service, "status", "revisionTime");
-  const staleLink = staleLinkOf(service);
   return {
     secret,
     ...(revision && { revision: shortenName(revision, MAX_REVISION_LENGTH) }),
     ...(revisionTime && { revisionTime }),
-    // An operator's conditions may mean something else.
-    ...(staleLink && (await isMapperKind(service, namespace, reader)) && { staleLink }),
+    ...((await isMapperKind(service, namespace, reader)) && mapperFacts(service)),
   };
 }
 
@@ -94,7 +112,8 @@ async function checkWorkloadKind(
   throw new NotReady("ResourceMismatch", { cause, fix: "correct it" });
 }
 
-function requestFor(binding: KubeObject, spec: CheckedSpec, { secret, revision }: Service): Request {
+function requestFor(binding: KubeObject, spec: CheckedSpec, service: Service): Request {
+  const { secret, revision, entries, directory } = service;
   const { type, provider, mode, env = [], envFrom, files } = spec;
   const { uid, finalizers } = binding.metadata;
   return {
@@ -112,6 +131,9 @@ function requestFor(binding: KubeObject, spec: CheckedSpec, { secret, revision }
     },
     containers: spec.workload.containers,
     identity: { uid, finalizers },
+    entries: envFrom === undefined ? undefined : entries,
+    mountPath: directory,
+    needsRevision: spec.restart === true || hasRotatedSinceAdoption(binding, service),
   };
 }
 
@@ -124,6 +146,12 @@ function checkedSpecOf(binding: KubeObject): CheckedSpec {
   const spec = checkedSpecs.get(binding) ?? checkSpec(binding);
   checkedSpecs.set(binding, spec);
   return spec;
+}
+
+/** Whether the binding's service, and so most likely its Secret, is not there. */
+export function hasLostService({ service }: ResolvedBinding): boolean {
+  const reasons = ["ServiceNotFound", "ServiceMissingBinding", "KindNotFound"];
+  return service !== undefined && isProblem(service) && reasons.includes(service.reason);
 }
 
 /** Throws only what is passing, and should be retried. */

@@ -8,6 +8,7 @@ import { isLegacy } from "./target.js";
 /** A binding of either kind, with its defaults and the options in its annotations. */
 export interface CheckedSpec extends BindingSpec, BindingOptions {
   name: string;
+  restartsOnChange: boolean;
 }
 
 const invalid = (message: string): NotReady => new NotReady("InvalidSpec", message);
@@ -68,5 +69,8 @@ export function checkSpec(binding: KubeObject): CheckedSpec {
       `spec.name must be one directory's name: up to 253 lower-case letters, digits, "-" and "."`,
     );
   }
-  return { ...spec, name, ...optionsOf(binding.metadata.annotations) };
+  const options = optionsOf(binding.metadata.annotations);
+  // Kubernetes never changes the variables or the fixed files of a running container.
+  const goesStale = Boolean(spec.env?.length) || options.envFrom !== undefined || options.files.length > 0;
+  return { ...spec, name, ...options, restartsOnChange: options.restart ?? goesStale };
 }

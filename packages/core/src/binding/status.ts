@@ -1,7 +1,9 @@
 import { upToDateFinding } from "@svcbind/conventions";
 import { compareText, describeRef, textAt, withFindings, type Condition, type Finding } from "@svcbind/kube";
 import { isProblem, problemOf, type Problem } from "../problem.js";
-import { isImmutable, type BindingOutcome } from "./plan.js";
+import { adoption, hasRotatedSinceAdoption, REVISION_ADOPTED } from "./adopted-revision.js";
+import type { BindingOutcome } from "./outcome.js";
+import { isImmutable } from "./plan.js";
 import type { ResolvedBinding } from "./resolve.js";
 import { targetOf } from "./target.js";
 
@@ -99,6 +101,18 @@ function restartFinding(
   );
 }
 
+/** The adopted revision is kept until every workload has one of its own. */
+function adoptionOf(
+  { binding, service, request }: ResolvedBinding,
+  outcomes: ReadonlyMap<string, BindingOutcome>,
+): Finding | "keep" | "drop" {
+  if (isProblem(request) || !service || isProblem(service) || service.revision === undefined) return "keep";
+  const all = [...outcomes.values()];
+  const isAwaited = all.some(({ awaitsRotation }) => awaitsRotation);
+  if (isAwaited && !hasRotatedSinceAdoption(binding, service)) return adoption(service);
+  return isAwaited || all.some(({ problem }) => problem) ? "keep" : "drop";
+}
+
 function readyFinding(
   { binding, request }: ResolvedBinding,
   outcomes: ReadonlyMap<string, BindingOutcome>,
@@ -125,14 +139,17 @@ export function bindingStatus(
   const ready = readyFinding(resolved, outcomes);
   const restart = restartFinding(resolved, outcomes);
   if (ready.status === "True" && restart?.status === "False") ready.message += `; ${restart.message}`;
+  const adopted = adoptionOf(resolved, outcomes);
   const findings = [
     ready,
     serviceFinding(resolved),
     ...(restart ? [restart] : []),
     freshnessFinding(resolved),
+    ...(typeof adopted === "string" ? [] : [adopted]),
   ];
+  const outdated = adopted === "drop" ? [...TRANSIENT_TYPES, REVISION_ADOPTED] : TRANSIENT_TYPES;
   const conditions = withFindings(binding, findings, now).filter(
-    ({ type }, index) => index < findings.length || !TRANSIENT_TYPES.includes(type),
+    ({ type }, index) => index < findings.length || !outdated.includes(type),
   );
 
   // While nothing new can be projected, the last Secret stays in the workload, and so in the status.

@@ -1,6 +1,6 @@
 import { isObserved, pause, type KubeObject, type Reader } from "@svcbind/kube";
 import { bindingKindOf } from "../api/service-binding.js";
-import type { BindingOutcome } from "../binding/plan.js";
+import type { BindingOutcome } from "../binding/outcome.js";
 import { resolveBinding, type ResolvedBinding } from "../binding/resolve.js";
 import { bindingStatus } from "../binding/status.js";
 import type { Target } from "../binding/target.js";

@@ -1,5 +1,6 @@
 import { hasStatus, type KubeObject, type Reader, type Resource } from "@svcbind/kube";
-import { gatherInputs, planFrom, type BindingOutcome } from "../binding/plan.js";
+import type { BindingOutcome } from "../binding/outcome.js";
+import { gatherInputs, planFrom } from "../binding/plan.js";
 import { resolveBinding } from "../binding/resolve.js";
 import { WORKLOAD_NOT_FOUND } from "../binding/status.js";
 import { targetOf } from "../binding/target.js";

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { lastOtherWriter } from "@svcbind/conventions";
 import { backoff, describeRef, shortHash, type KubeObject, type PatchOperation } from "@svcbind/kube";
-import { isImmutable, planFrom, type BindingOutcome, type Plan, type PlanInputs } from "../binding/plan.js";
+import type { BindingOutcome } from "../binding/outcome.js";
+import { isImmutable, planFrom, type Plan, type PlanInputs } from "../binding/plan.js";
 import type { ResolvedBinding } from "../binding/resolve.js";
 import { problemOf, type Problem } from "../problem.js";
 import { formatRecord } from "../projection/record.js";

@@ -11,7 +11,7 @@ export function webhookClusterRules(configuration: string): PolicyRule[] {
     ...BINDING_READ_RULES,
     ...MAPPING_READ_RULES,
     ...OAM_READ_RULES,
-    // For `status.revision`, when a binding asks for a restart on change.
+    // For the revision, the entries and the directory in a mapper's status.
     { apiGroups: ["mapping.service.binding"], resources: ["*"], verbs: READ },
     {
       apiGroups: [splitApiVersion(CONFIGURATION.apiVersion).group],

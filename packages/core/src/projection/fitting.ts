@@ -6,8 +6,9 @@ import type { Mapping } from "../mapping/mapping.js";
 import { problemOf, type Problem } from "../problem.js";
 import { findContainers, type Container } from "./containers.js";
 import { itemsAt, type Item } from "./draft.js";
-import { isAsWritten, itemsOf, sizeOf, type Items } from "./items.js";
-import { ENV_FROM, type Projection, type RecordEntry } from "./record.js";
+import { prefixOf, variablesFor } from "./env-from.js";
+import { isAsWritten, itemsOf, sizeOf, variableItem, type Items } from "./items.js";
+import { ENV_FROM, type Projection, type RecordEntry, type Variable } from "./record.js";
 import { isWithin, pathOf, Room } from "./room.js";
 import { findLeftovers, type Identity, type Leftovers } from "./takeover.js";
 
@@ -18,13 +19,37 @@ export interface Share {
   envFrom: Item[];
 }
 
+/** What a binding asks of a workload. */
+export interface Request {
+  projection: Projection;
+  /** The names of the containers to bind. Default: all. */
+  containers?: readonly string[] | undefined;
+  identity?: Identity;
+  /** The entries that the source of `env-from` gives, if they are known. */
+  entries?: readonly string[] | undefined;
+  /** The only path at which the directory is of use. */
+  mountPath?: string | undefined;
+  /** Whether to write the revision even where nothing else would replace the Pods. */
+  needsRevision?: boolean;
+}
+
+/** A variable of a binding for which a container has another value of its own. */
+export interface HiddenVariable {
+  container: string;
+  name: string;
+}
+
 /** A projection fitted to a workload, with whatever did not fit left out and listed. */
 export interface Fitting {
+  request: Request;
   entry: RecordEntry;
   items: Items;
+  /** Every variable that is known by name, those of a source included. */
+  variables: Variable[];
   shares: Map<Container, Share>;
   leftovers: Leftovers;
   problems: Problem[];
+  hidden: HiddenVariable[];
 }
 
 const describeBinding = (key: string): string => `the ServiceBinding "${key.slice(key.indexOf("/") + 1)}"`;
@@ -55,9 +80,10 @@ export class Fitter {
   }
 
   /** Tries a projection, and takes nothing yet. Throws NotReady (`LimitExceeded`) before it does any work. */
-  fit(projection: Projection, wants: (container: Container) => boolean, identity: Identity = {}): Fitting {
+  fit(request: Request, wants: (container: Container) => boolean): Fitting {
+    const { projection, identity = {}, entries = [] } = request;
     const rooms = this.#rooms.filter(({ container }) => wants(container));
-    const attempted = this.#attempted + rooms.length * sizeOf(projection);
+    const attempted = this.#attempted + rooms.length * (sizeOf(projection) + entries.length);
     enforceLimit(
       attempted,
       CORE_LIMITS.additions,
@@ -73,11 +99,14 @@ export class Fitter {
     });
     const newcomer = { projection, items, identity, occupants };
     const fitting: Fitting = {
+      request,
       entry: { ...projection, containers: [] },
       items,
+      variables: [...(projection.env ?? []), ...variablesFor(projection, entries)],
       shares: new Map(),
       leftovers: findLeftovers(this.workload, this.mapping, this.containers, newcomer),
       problems: [],
+      hidden: [],
     };
     for (const room of rooms) fitRoom(room, fitting);
     // Reordering containers must not change the record.
@@ -85,14 +114,18 @@ export class Fitter {
     return fitting;
   }
 
-  take({ entry, shares }: Fitting): void {
-    for (const { container, takenPaths, takenVariables, takenPrefixes } of this.#rooms) {
+  take({ entry, shares, variables }: Fitting): void {
+    const prefix = prefixOf(entry);
+    for (const { container, takenPaths, takenVariables, takenPrefixes, sourcedVariables } of this.#rooms) {
       const share = shares.get(container);
       if (!share) continue;
       for (const mount of share.mounts) takenPaths.set(pathOf(mount), entry.binding);
-      for (const { name } of share.env) takenVariables.set(name, entry.binding);
+      for (const { name, optional } of variables.filter((each) => !takenVariables.has(each.name))) {
+        takenVariables.set(name, entry.binding);
+        if (optional && entry.envFrom !== undefined) sourcedVariables.add(name);
+      }
       // With no prefix the entries are whole names, such as PGHOST, and several bindings can have their own.
-      if (entry.envFrom && share.envFrom.length > 0) takenPrefixes.set(entry.envFrom, entry.binding);
+      if (prefix && !takenPrefixes.has(prefix)) takenPrefixes.set(prefix, entry.binding);
     }
   }
 }
@@ -134,6 +167,24 @@ function checkWritable(room: Room, fitting: Fitting, inner: Item, reason: string
   );
 }
 
+function checkDirectory(room: Room, fitting: Fitting, path: string): void {
+  const { mountPath } = fitting.request;
+  const needed = mountPath && posix.resolve("/", mountPath);
+  if (!needed || needed === path) return;
+  const [root, name] = [posix.dirname(needed), posix.basename(needed)];
+  const changes = [
+    ...(posix.dirname(path) === root ? [] : [`the container's ${ROOT_VARIABLE} to ${root}`]),
+    ...(posix.basename(path) === name ? [] : [`spec.name to ${name}`]),
+  ];
+  report(
+    room,
+    fitting,
+    "DirectoryMismatch",
+    `the files would be at ${path}, but the service's entries name them under ${needed}`,
+    `set ${changes.join(" and ")}, or the Recipe's spec.directory to ${path}`,
+  );
+}
+
 function fitDirectory(room: Room, fitting: Fitting): Item | undefined {
   const { root } = room;
   const { volumeName } = fitting.items;
@@ -153,6 +204,7 @@ function fitDirectory(room: Room, fitting: Fitting): Item | undefined {
   if (mountPath === undefined) return undefined;
   const mount = { name: volumeName, mountPath, readOnly: true };
   if (!isFree(room, fitting, pathOf(mount), "set another spec.name")) return undefined;
+  checkDirectory(room, fitting, pathOf(mount));
   checkWritable(room, fitting, mount, "InvalidBindingRoot", `set ${ROOT_VARIABLE} to a path outside it`);
   return mount;
 }
@@ -168,41 +220,51 @@ function fitFile(room: Room, fitting: Fitting, mount: Item, directory: string): 
   return true;
 }
 
-function fitVariable(room: Room, fitting: Fitting, item: Item): boolean {
-  const name = String(item.name);
+/** Every binding has these entries, and neither is a credential, so it does not matter whose a container gets. */
+const isLabel = ({ name, optional }: Variable): boolean =>
+  optional === true && (name === "type" || name === "provider");
+
+/** Whether the variable is the binding's to set. One that the container has just as we would write it stays its own. */
+function isVacant(room: Room, fitting: Fitting, variable: Variable): boolean {
+  const { name, key, optional } = variable;
   const holder = room.takenVariables.get(name);
-  const declared = room.variables.get(name);
-  if (!holder && (!declared || fitting.leftovers.items.has(declared))) return true;
-  if (holder || !isAsWritten(declared, item)) {
-    const setter = holder ? describeBinding(holder) : "the workload";
-    report(
-      room,
-      fitting,
-      "VariableConflict",
-      `the variable ${name} is already set by ${setter}`,
-      "rename one of them",
-    );
+  if (holder && !isLabel(variable)) {
+    const flaw = `the variable ${name} is already set by ${describeBinding(holder)}`;
+    const fix = optional
+      ? `choose another prefix in the annotation ${ENV_FROM_ANNOTATION}`
+      : "rename one of them";
+    report(room, fitting, "VariableConflict", flaw, fix);
   }
-  return skip(room, fitting, name);
+  if (holder && !room.sourcedVariables.has(name)) return false;
+  const declared = room.variables.get(name);
+  if (!declared || fitting.leftovers.items.has(declared)) return true;
+  if (!isLabel(variable) && !isAsWritten(declared, variableItem(fitting.entry, { name, key })))
+    fitting.hidden.push({ container: room.container.id, name });
+  return false;
 }
 
-function fitEnvFrom(room: Room, fitting: Fitting, item: Item): boolean {
-  const prefix = fitting.entry.envFrom ?? "";
+function fitVariables(room: Room, fitting: Fitting): Item[] {
+  const vacant = fitting.variables.filter((variable) => isVacant(room, fitting, variable));
+  const names = new Set<unknown>(vacant.map(({ name }) => name));
+  return fitting.items.env.filter(({ name }) => names.has(name) || skip(room, fitting, String(name)));
+}
+
+function fitEnvFrom(room: Room, fitting: Fitting): Item[] {
+  const prefix = prefixOf(fitting.entry) ?? "";
   const holder = room.takenPrefixes.get(prefix);
   if (holder) {
     const flaw = `the prefix ${prefix} is already used by ${describeBinding(holder)}`;
-    report(
-      room,
-      fitting,
-      "VariableConflict",
-      flaw,
-      `choose another in the annotation ${ENV_FROM_ANNOTATION}`,
-    );
+    const fix = `choose another in the annotation ${ENV_FROM_ANNOTATION}`;
+    report(room, fitting, "VariableConflict", flaw, fix);
   }
+  const source = fitting.items.envFrom;
+  if (!source) return [];
   const isDeclared = room
     .envFrom()
-    .some((own) => !fitting.leftovers.items.has(own) && isAsWritten(own, item));
-  return holder || isDeclared ? skip(room, fitting, ENV_FROM) : true;
+    .some((own) => !fitting.leftovers.items.has(own) && isAsWritten(own, source));
+  if (!holder && !isDeclared) return [source];
+  skip(room, fitting, ENV_FROM);
+  return [];
 }
 
 function fitRoom(room: Room, fitting: Fitting): void {
@@ -215,7 +277,7 @@ function fitRoom(room: Room, fitting: Fitting): void {
       directory,
       ...items.fileMounts.filter((mount) => fitFile(room, fitting, mount, pathOf(directory))),
     ],
-    env: items.env.filter((item) => fitVariable(room, fitting, item)),
-    envFrom: items.envFrom && fitEnvFrom(room, fitting, items.envFrom) ? [items.envFrom] : [],
+    envFrom: fitEnvFrom(room, fitting),
+    env: fitVariables(room, fitting),
   });
 }

@@ -2,7 +2,7 @@ import { PREFIX } from "@svcbind/conventions";
 import { isRecord, shortHash } from "@svcbind/kube";
 import { DEFAULT_ROOT, ROOT_VARIABLE } from "../api/names.js";
 import type { Item } from "./draft.js";
-import type { Projection } from "./record.js";
+import type { Projection, Variable } from "./record.js";
 
 const DEFAULT_MODE = 0o644;
 const OVERRIDES = ["type", "provider"] as const;
@@ -23,11 +23,14 @@ export interface Items {
   annotations: [key: string, value: string][];
 }
 
-function variable(projection: Projection, name: string, key: string): Item {
+export function variableItem(projection: Projection, { name, key, optional }: Variable): Item {
   const override = key === "type" || key === "provider" ? projection[key] : undefined;
   // A literal, since Knative refuses fieldRef. Doubling keeps the kubelet from expanding $(NAME) in it.
   if (override !== undefined) return { name, value: override.split("$").join("$$") };
-  return { name, valueFrom: { secretKeyRef: { name: projection.secret, key } } };
+  return {
+    name,
+    valueFrom: { secretKeyRef: { name: projection.secret, key, ...(optional && { optional }) } },
+  };
 }
 
 /** The volume of the fixed files names its entries, so the kubelet waits for one that is absent. */
@@ -77,7 +80,7 @@ export function itemsOf(projection: Projection, kind: string): Items {
     volumeName,
     volumes,
     fileMounts: files.map(({ entry, path }) => ({ name, mountPath: path, subPath: entry, readOnly: true })),
-    env: env.map(({ name, key }) => variable(projection, name, key)),
+    env: env.map((each) => variableItem(projection, each)),
     envFrom:
       envFrom === undefined
         ? undefined

@@ -5,7 +5,7 @@ import { asProblem, isProblem, problemOf, type Problem } from "../problem.js";
 import type { Container } from "./containers.js";
 import { copy, Draft, itemsAt, valueAt, type Item, type FieldLocation } from "./draft.js";
 import { rootItem } from "./items.js";
-import { Fitter, type Fitting } from "./fitting.js";
+import { Fitter, type Fitting, type HiddenVariable, type Request } from "./fitting.js";
 import {
   formatLayout,
   formatRecord,
@@ -15,23 +15,16 @@ import {
   versionFor,
   recordAnnotation,
   type BindingRecord,
-  type Projection,
+  projectionOf,
   type RecordEntry,
 } from "./record.js";
-import type { Identity } from "./takeover.js";
-
-/** What a binding asks of a workload. */
-export interface Request {
-  projection: Projection;
-  /** The names of the containers to bind. Default: all. */
-  containers?: readonly string[] | undefined;
-  identity?: Identity;
-}
 
 /** `wanted` is projected whole or not at all. Failing that, as much of `previous` as still fits stays. */
 export interface Claim {
   wanted?: Request | undefined;
   previous?: RecordEntry | undefined;
+  /** The workload is giving its own variables up to this binding, which takes them without waiting for the rest. */
+  isTakingOver?: boolean | undefined;
 }
 
 /** One list of the workload, and the items of it that bindings added, which an owner's apply may move about. */
@@ -45,6 +38,8 @@ export interface Projected {
   record: BindingRecord | undefined;
   /** Why a wanted projection was not made, by binding. */
   failures: Map<string, Problem>;
+  /** The wanted variables that containers set themselves, by binding. */
+  hidden: Map<string, HiddenVariable[]>;
   additions: Addition[];
 }
 
@@ -76,35 +71,63 @@ function obstacleTo(
   return fitting.problems[0];
 }
 
+/** A variable of `spec.env` that is hidden holds the whole binding back, so that all of them change at once. */
+function waitingOn({ hidden, variables }: Fitting): Problem | undefined {
+  if (hidden.length === 0) return undefined;
+  const required = new Set(variables.filter(({ optional }) => !optional).map(({ name }) => name));
+  const first = hidden.find(({ name }) => required.has(name));
+  return (
+    first &&
+    problemOf(
+      "VariableConflict",
+      `in container ${JSON.stringify(first.container)}, the variable ${first.name} is already set by the workload`,
+      "remove it from the workload's manifest, and the binding takes its place; or rename one of them",
+    )
+  );
+}
+
 function tryToFit(fitter: Fitter, wanted: Request, mapping: Mapping): Fitting | Problem {
   const listed = wanted.containers && new Set(wanted.containers);
   const isListed = ({ name }: Container): boolean => name === undefined || (listed?.has(name) ?? true);
   try {
-    const fitting = fitter.fit(wanted.projection, isListed, wanted.identity);
+    const fitting = fitter.fit(wanted, isListed);
     return obstacleTo(fitting, wanted, fitter, mapping) ?? fitting;
   } catch (error) {
     return asProblem(error);
   }
 }
 
+/** What stays of a binding that fails. A clash of variables leaves the others in use, so they still follow a rotation. */
+function lastProjection(previous: RecordEntry, wanted: Request | undefined, failure?: Problem): Request {
+  const projection = projectionOf(previous);
+  const { secret, revision } = wanted?.projection ?? {};
+  const follows = failure?.reason === "VariableConflict" && secret === previous.secret && revision;
+  return { projection: follows ? { ...projection, revision } : projection };
+}
+
 function place(
   fitter: Fitter,
   claims: readonly Claim[],
   mapping: Mapping,
-  failures: Projected["failures"],
+  { failures, hidden }: Pick<Projected, "failures" | "hidden">,
 ): Fitting[] {
   const fittings: Fitting[] = [];
-  for (const { wanted, previous } of claims) {
+  for (const { wanted, previous, isTakingOver } of claims) {
     let fitting: Fitting | undefined;
     if (wanted) {
+      const { binding } = wanted.projection;
       const attempt = tryToFit(fitter, wanted, mapping);
-      if (isProblem(attempt)) failures.set(wanted.projection.binding, attempt);
-      else fitting = attempt;
+      const failure = isProblem(attempt) ? attempt : waitingOn(attempt);
+      if (failure) failures.set(binding, failure);
+      if (!isProblem(attempt)) {
+        if (attempt.hidden.length > 0) hidden.set(binding, attempt.hidden);
+        if (!failure || isTakingOver) fitting = attempt;
+      }
     }
     if (!fitting && previous) {
-      const { containers, skipped: _, ...projection } = previous;
-      const bound = new Set(containers);
-      fitting = fitter.fit(projection, ({ id }) => bound.has(id));
+      const bound = new Set(previous.containers);
+      const last = lastProjection(previous, wanted, failures.get(previous.binding));
+      fitting = fitter.fit(last, ({ id }) => bound.has(id));
     }
     if (!fitting?.shares.size) continue;
     fitter.take(fitting);
@@ -141,14 +164,17 @@ export function project(
   mapping: Mapping,
   bound: KubeObject,
 ): Projected {
-  const failures = new Map<string, Problem>();
-  const additions: Addition[] = [];
-  if (claims.length === 0) return { workload, record: undefined, failures, additions };
+  const results: Omit<Projected, "workload" | "record"> = {
+    failures: new Map(),
+    hidden: new Map(),
+    additions: [],
+  };
+  if (claims.length === 0) return { workload, record: undefined, ...results };
 
   const draft = new Draft(workload);
   const fitter = new Fitter(draft.workload, mapping, bound, claims.length);
-  const fittings = place(fitter, claims, mapping, failures);
-  if (fittings.length === 0) return { workload, record: undefined, failures, additions };
+  const fittings = place(fitter, claims, mapping, results);
+  if (fittings.length === 0) return { workload, record: undefined, ...results };
 
   const leftovers = new Set(fittings.flatMap(({ leftovers }) => [...leftovers.items]));
   const add = (location: FieldLocation, shared: Item[], end: "first" | "last"): Item[] => {
@@ -162,7 +188,7 @@ export function project(
   };
   const addMovable = (location: FieldLocation, shared: Item[], end: "first" | "last"): void => {
     const items = add(location, shared, end);
-    if (items.length > 0) additions.push({ location, items });
+    if (items.length > 0) results.additions.push({ location, items });
   };
 
   const roots: string[] = [];
@@ -215,5 +241,5 @@ export function project(
     layoutLocation,
     formatLayout({ mapping, blanks: draft.blanks, record: copyToKeep(record, recordLocation, bound) }),
   );
-  return { workload: draft.workload, record, failures, additions };
+  return { workload: draft.workload, record, ...results };
 }

@@ -15,6 +15,13 @@ const LAYOUT_VERSION = 1;
 
 export const OWN_ANNOTATIONS = ["metadata", "annotations"];
 
+const variableSchema = z.object({
+  name: z.string(),
+  key: z.string(),
+  /** It comes from `env-from`. A release that ignores this field still removes the variable exactly. */
+  optional: z.literal(true).optional(),
+});
+
 const projectionSchema = z.object({
   /** The binding's group and name: `servicebinding.io/db`. */
   binding: z.string(),
@@ -24,8 +31,8 @@ const projectionSchema = z.object({
   provider: z.string().optional(),
   mode: z.int().optional(),
   revision: z.string().optional(),
-  env: z.array(z.object({ name: z.string(), key: z.string() })).optional(),
-  /** The prefix. */
+  env: z.array(variableSchema).optional(),
+  /** The prefix of an `envFrom` source. */
   envFrom: z.string().optional(),
   files: z.array(z.object({ entry: z.string(), path: z.string() })).optional(),
 });
@@ -56,6 +63,7 @@ const layoutSchema = z.object({
 
 /** What one binding puts into a workload. */
 export type Projection = z.output<typeof projectionSchema>;
+export type Variable = z.output<typeof variableSchema>;
 export type FixedFile = NonNullable<Projection["files"]>[number];
 export type RecordEntry = z.output<typeof entrySchema>;
 /** All that was added to one workload. It changes only when the Pods must. */
@@ -71,6 +79,11 @@ export interface Layout {
 
 /** The name under which `skipped` lists `envFrom`. No variable can have it. */
 export const ENV_FROM = "=";
+
+/** What an entry records of its binding, without where that was put. */
+export function projectionOf({ containers: _, skipped: __, ...projection }: RecordEntry): Projection {
+  return projection;
+}
 
 export function versionFor(entries: readonly Projection[]): BindingRecord["version"] {
   return entries.some(({ envFrom, files }) => envFrom !== undefined || files) ? LATEST_VERSION : 1;

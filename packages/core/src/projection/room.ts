@@ -36,6 +36,8 @@ export class Room {
   readonly takenVariables = new Map<unknown, string>();
   readonly takenPrefixes = new Map<string, string>();
   readonly takenPaths = new Map<string, string>();
+  /** The taken variables that only a source gives. They clash as others do, but put no named one out of its place. */
+  readonly sourcedVariables = new Set<string>();
 
   constructor(
     readonly container: Container,

@@ -1,14 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { binding, deployment, mapping, object, plan, SECRET } from "../../test/builders.js";
+import { annotated, binding, deployment, mapping, object, plan, SECRET } from "../../test/builders.js";
 import { unproject } from "./unproject.js";
 
-const PREFIX = "svcbind.service.binding";
-const asking = (name: string, annotations: Record<string, string>, spec: object = {}) =>
-  binding(name, spec, {
-    annotations: Object.fromEntries(
-      Object.entries(annotations).map(([key, value]) => [`${PREFIX}/${key}`, value]),
-    ),
-  });
 const ours = (prefix?: string) => ({ ...(prefix && { prefix }), secretRef: { name: SECRET.name } });
 const OWN = { configMapRef: { name: "own" } };
 
@@ -20,7 +13,7 @@ describe("env-from", () => {
     ["", [ours("OTHER_")], [ours(), ours("OTHER_")]],
     ["DB_", [OWN, ours("DB_")], [OWN, ours("DB_")]],
   ])("%j beside %j comes first, and goes without a trace", async (prefix, envFrom, expected) => {
-    const [original, bindings] = [deployment({ envFrom }), [asking("db", { "env-from": prefix })]];
+    const [original, bindings] = [deployment({ envFrom }), [annotated("db", { "env-from": prefix })]];
     const { workload, container, reasons } = await plan(original, bindings);
     expect([reasons, container.envFrom]).toEqual([{ db: "Projected" }, expected]);
     expect((await plan(workload, bindings)).patch).toEqual([]);
@@ -33,7 +26,7 @@ describe("env-from", () => {
   ])("a second binding with the same prefix %j gives %s", async (prefix, reason) => {
     const { reasons } = await plan(
       deployment(),
-      ["a", "b"].map((name) => asking(name, { "env-from": prefix }, { service: { ...SECRET, name } })),
+      ["a", "b"].map((name) => annotated(name, { "env-from": prefix }, { service: { ...SECRET, name } })),
     );
     expect(reasons).toEqual({ a: "Projected", b: reason });
   });
@@ -43,7 +36,7 @@ describe("files", () => {
   test.each(["a=/app/a.yml,b=/app/b", " a = /app//a.yml ,\r\n b=/app/./b,\n", "a=/app/a.yml\nb=/app/b\n"])(
     "%j mounts each entry from a volume that waits for it",
     async (files) => {
-      const [original, bindings] = [deployment(), [asking("db", { files })]];
+      const [original, bindings] = [deployment(), [annotated("db", { files })]];
       const { workload, container, podSpec } = await plan(original, bindings);
       const { name, projected } = podSpec.volumes[1];
       expect(projected.sources).toEqual([
@@ -67,7 +60,7 @@ describe("files", () => {
   );
 
   test("an overridden type comes from the override, which the Secret need not have", async () => {
-    const { podSpec } = await plan(deployment(), [asking("db", { files: "type=/t" }, { type: "mysql" })]);
+    const { podSpec } = await plan(deployment(), [annotated("db", { files: "type=/t" }, { type: "mysql" })]);
     expect(podSpec.volumes[1].projected.sources).toMatchObject([
       { downwardAPI: { items: [{ path: "type" }] } },
     ]);
@@ -85,7 +78,7 @@ describe("files", () => {
     "a=/x,b=/x/y",
     "a=/x b=/y",
   ])("%j is refused", async (files) => {
-    const { reasons, patch } = await plan(deployment(), [asking("db", { files })]);
+    const { reasons, patch } = await plan(deployment(), [annotated("db", { files })]);
     expect([reasons, patch]).toEqual([{ db: "InvalidSpec" }, []]);
   });
 
@@ -99,7 +92,7 @@ describe("files", () => {
       { volumeMounts: [{ name: "own", mountPath, ...more }] },
       { volumes: [{ name: "own", emptyDir: {} }] },
     );
-    expect((await plan(workload, [asking("db", { files: "a=/app/config/db.yml" })])).reasons).toEqual({
+    expect((await plan(workload, [annotated("db", { files: "a=/app/config/db.yml" })])).reasons).toEqual({
       db: reason,
     });
   });
@@ -108,8 +101,8 @@ describe("files", () => {
     "%s clashes, and the older binding wins",
     async (files) => {
       const { reasons } = await plan(deployment(), [
-        asking("first", { files: "a=/etc/a" }),
-        asking("second", { files }),
+        annotated("first", { files: "a=/etc/a" }),
+        annotated("second", { files }),
       ]);
       expect(reasons).toEqual({ first: "Projected", second: "MountPathConflict" });
     },
@@ -129,7 +122,7 @@ test("both follow a custom mapping, and only a record that uses them has format 
   const spec = { workload: { apiVersion: task.apiVersion, kind: task.kind, name: "app" } };
   const { workload, record } = await plan(
     task,
-    [asking("db", { "env-from": "DB_", files: "a=/a" }, spec)],
+    [annotated("db", { "env-from": "DB_", files: "a=/a" }, spec)],
     others,
   );
   expect(workload.spec.steps[0]).toMatchObject({

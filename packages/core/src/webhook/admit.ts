@@ -6,7 +6,13 @@ import { PODSPECABLE } from "../mapping/mapping.js";
 import type { FoundMapping } from "../mapping/sources.js";
 import { isProblem } from "../problem.js";
 import { jsonPatch } from "../projection/patch.js";
-import { effectiveLayout, mayBeBound, readRecord, type RecordEntry } from "../projection/record.js";
+import {
+  effectiveLayout,
+  mayBeBound,
+  projectionOf,
+  readRecord,
+  type RecordEntry,
+} from "../projection/record.js";
 import { isBuiltIn, type Prepared } from "./prepare.js";
 import { hasPortableVariables, rejectionRisk } from "./rejection-risks.js";
 import { mountedBindings, withStoredRecord } from "./stored-record.js";
@@ -20,9 +26,8 @@ export interface Admission {
 
 /** A binding as the stored workload holds it. Changing it is left to the core, whose cache may be fresher. */
 function asStored(resolved: ResolvedBinding, entry: RecordEntry): ResolvedBinding {
-  const { containers: bound, skipped: _, ...projection } = entry;
-  const containers = isProblem(resolved.request) ? bound : resolved.request.containers;
-  return { ...resolved, request: { projection, containers }, restartsOnChange: true };
+  const { containers } = isProblem(resolved.request) ? entry : resolved.request;
+  return { ...resolved, request: { projection: projectionOf(entry), containers }, restartsOnChange: true };
 }
 
 /** The bindings to project, the oldest first. `held` are those that the stored workload has. */

@@ -1,14 +1,15 @@
+import { isMapperKind } from "@svcbind/conventions";
 import {
   conditionOf,
   fieldAt,
   isObserved,
+  isRecord,
   isSecret,
   NotReady,
   splitApiVersion,
   textAt,
   type Discovery,
   type KubeObject,
-  type ObjectRef,
   type Reader,
   type Resource,
   type TypeRef,
@@ -40,28 +41,35 @@ export function isBuiltIn({ apiVersion, plural }: Resource): boolean {
   );
 }
 
-/** Answers for the service from the binding's status, so that the webhook needs no right on operators' kinds. */
-function serviceReader(binding: KubeObject, resource: Resource | undefined, reader: Reader): Reader {
-  const revisionOf = async (ref: ObjectRef): Promise<unknown> => {
-    if (binding.metadata.annotations?.[RESTART_ANNOTATION] !== "true") return undefined;
-    return fieldAt(await reader.get(ref).catch(asProblem), "status", "revision");
-  };
-  return {
-    resource: async ({ kind }) => {
-      if (!resource) throw new NotReady("KindNotFound", `the cluster has no namespaced kind ${kind}`);
+/**
+ * Answers for the service from the binding's status, so that the webhook needs no right on operators' kinds.
+ * The rest of the service's status is added where the webhook is meant to read it, and may.
+ */
+function serviceReader(binding: KubeObject, discovery: Discovery, reader: Reader): Reader {
+  const { namespace = "", annotations } = binding.metadata;
+  const answers: Reader = {
+    resource: async (type) => {
+      const resource = await namespacedResource(type, discovery);
+      if (!resource) throw new NotReady("KindNotFound", `the cluster has no namespaced kind ${type.kind}`);
       return resource;
     },
-    get: async (ref) => ({
-      apiVersion: ref.apiVersion,
-      kind: ref.kind,
-      metadata: { name: ref.name },
-      status: { binding: fieldAt(binding, "status", "binding"), revision: await revisionOf(ref) },
-    }),
+    get: async (ref) => {
+      const isRead =
+        annotations?.[RESTART_ANNOTATION] === "true" || (await isMapperKind(ref, namespace, answers));
+      const status = fieldAt(isRead && (await reader.get(ref).catch(asProblem)), "status");
+      return {
+        apiVersion: ref.apiVersion,
+        kind: ref.kind,
+        metadata: { name: ref.name },
+        status: { ...(isRecord(status) && status), binding: fieldAt(binding, "status", "binding") },
+      };
+    },
     list: (...query) => reader.list(...query),
   };
+  return answers;
 }
 
-async function workloadResource(type: TypeRef, discovery: Discovery): Promise<Resource | undefined> {
+async function namespacedResource(type: TypeRef, discovery: Discovery): Promise<Resource | undefined> {
   // A rule for Secrets would hand the webhook every one that is written.
   if (isSecret(type)) return undefined;
   const found = await discovery.resolve(type).catch(asProblem);
@@ -75,8 +83,8 @@ export async function prepare(
   discovery: Discovery,
   options: MappingOptions,
 ): Promise<Prepared> {
-  const resource = await workloadResource(targetOf(binding), discovery);
-  const resolved = await resolveBinding(binding, serviceReader(binding, resource, reader));
+  const resource = await namespacedResource(targetOf(binding), discovery);
+  const resolved = await resolveBinding(binding, serviceReader(binding, discovery, reader));
 
   // An administrator opens a kind to bindings by granting it to the core, and the webhook goes no further.
   const isForbidden = conditionOf(binding)?.reason === "Forbidden";

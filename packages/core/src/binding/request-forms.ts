@@ -1,0 +1,42 @@
+import type { Mapping } from "../mapping/mapping.js";
+import { namedEntries, prefixOf, withNamedVariables } from "../projection/env-from.js";
+import type { Request } from "../projection/fitting.js";
+import type { RecordEntry } from "../projection/record.js";
+
+/** Two ways to give a workload what a binding asks. */
+export interface RequestForms {
+  full: Request;
+  /** Leaves out what is no reason by itself to replace the Pods. The same object as `full` if there is no such thing. */
+  sparing: Request;
+}
+
+/** A revision that goes missing is no change, and one that cannot reach the Pods is no use. */
+function withRevision(request: Request, isUseful: boolean, previous?: RecordEntry): Request {
+  const { revision = previous?.revision, ...projection } = request.projection;
+  return { ...request, projection: isUseful && revision ? { ...projection, revision } : projection };
+}
+
+function withEntriesNamed(request: Request, previous?: RecordEntry): Request {
+  const { projection, entries } = request;
+  if (!entries) return request;
+  // A revocation empties the Secret, and takes no variable away that a new grant would have to put back.
+  const isEmptied = entries.length === 0 && previous && prefixOf(previous) === projection.envFrom;
+  const named = withNamedVariables(projection, isEmptied ? namedEntries(previous) : entries);
+  return { ...request, projection: named, entries: undefined };
+}
+
+export function formsOf(
+  request: Request,
+  restartsOnChange: boolean,
+  mapping: Mapping,
+  previous: RecordEntry | undefined,
+): RequestForms {
+  const tracked = withRevision(request, restartsOnChange && mapping.annotations !== undefined, previous);
+  const full = withEntriesNamed(tracked, previous);
+  if (!previous) return { full, sparing: full };
+
+  const keepsSource = previous.envFrom !== undefined && previous.envFrom === request.projection.envFrom;
+  const sparing = keepsSource ? tracked : full;
+  const skipsRevision = tracked.projection.revision && !previous.revision && !request.needsRevision;
+  return { full, sparing: skipsRevision ? withRevision(sparing, false) : sparing };
+}
