@@ -3,7 +3,7 @@ groups:
   - name: svcbind
     rules:
       - alert: SvcbindNotReady
-        expr: sum by (namespace, kind, reason) (svcbind_resources{ready!="True", reason!="Revoked"}) > 0
+        expr: sum by (namespace, kind, reason) (svcbind_resources{ready!="True", reason!~"Revoked|LoginRejected"}) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
@@ -23,6 +23,20 @@ groups:
         annotations:
           summary: Workloads in {{ $labels.namespace }} have lost shared credentials
           runbook_url: guides/rotation.md#svcbindrevoked
+      - alert: SvcbindWorkloadAtRisk
+        expr: max by (namespace, kind, name, binding) (svcbind_workloads_at_risk) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.name }} in {{ $labels.namespace }} may not start another Pod, since the service of its binding {{ $labels.binding }} is gone"
+          runbook_url: guides/rotation.md#svcbindworkloadatrisk
+      - alert: SvcbindLoginRejected
+        expr: sum by (namespace, kind) (svcbind_resources{reason="LoginRejected"}) > 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "The gate holds new credentials of a {{ $labels.kind }} in {{ $labels.namespace }}, because the server rejects them"
+          runbook_url: guides/rotation.md#svcbindloginrejected
       - alert: SvcbindPausedTooLong
         expr: sum by (namespace) (svcbind_resources_not_up_to_date{reason="Paused"}) > 0
         for: 24h

@@ -22,6 +22,7 @@ const stale = (reason: string) =>
   `svcbind_resources_not_up_to_date{kind="ServiceBinding",namespace="shop",reason="${reason}"}`;
 const counted = (ready: string, reason: string) =>
   `svcbind_resources{kind="Recipe",namespace="shop",ready="${ready}",reason="${reason}"}`;
+const AT_RISK = 'svcbind_workloads_at_risk{namespace="shop",kind="Deployment",name="shop",binding="db"}';
 const LEADER = 'leader_election_master_status{name="svcbind-core",pod="a"}';
 
 /** A series with a value each minute, the minute to look at, and the alerts that fire by then. */
@@ -36,6 +37,10 @@ const CASES: [string, string, number, string[]][] = [
   [stale("Revoked"), "1x60", 3, ["SvcbindRevoked"]],
   [stale("Paused"), "1x1500", 600, []],
   [stale("Paused"), "1x1500", 1450, ["SvcbindPausedTooLong"]],
+  [counted("False", "LoginRejected"), "1x60", 1, []],
+  [counted("False", "LoginRejected"), "1x60", 20, ["SvcbindLoginRejected"]],
+  [AT_RISK, "1x60", 3, ["SvcbindWorkloadAtRisk"]],
+  [AT_RISK, "1 stale", 3, []],
   [LEADER, "1x60", 50, []],
   [LEADER, "1x10 stale", 20, ["SvcbindControllerDown"]],
 ];

@@ -8,4 +8,5 @@ export interface RunOptions extends RunFlags, WebhookOptions {
   /** The mappers that `--mapper` has loaded. */
   mappers?: readonly Mapper[];
   oamNamespace?: string;
+  restoreGraceSeconds?: number;
 }

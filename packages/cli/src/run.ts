@@ -5,7 +5,7 @@ import { ALL, COMPONENTS, mapperComponent, MAPPERS } from "./catalog.js";
 import { keepHeapSmall } from "./heap.js";
 import type { RunOptions } from "./run-options.js";
 import { addMapperFlag, loadVendorMappers } from "./vendor-mappers.js";
-import { addWebhookFlags } from "./webhook-flags.js";
+import { addWebhookFlags, secondsUpTo } from "./webhook-flags.js";
 
 const EXAMPLES = `
 Examples:
@@ -49,6 +49,11 @@ export function runCommand(env: NodeJS.ProcessEnv): Command {
   addRunFlags(command).option(
     "--oam-namespace <name>",
     "take workload mappings from the OAM definitions there",
+  );
+  command.option(
+    "--restore-grace-seconds <seconds>",
+    "how long a workload that is created bound waits for its bindings (default: 120)",
+    secondsUpTo(86_400),
   );
   addWebhookFlags(addMapperFlag(command));
   return command.action(async (names: string[], options: RunOptions) => {

@@ -3,10 +3,12 @@ import { InvalidArgumentError, type Command } from "commander";
 // With the last requests, draining must end before the process gives up on a clean stop.
 const MAX_DRAIN_SECONDS = 15;
 
-function drainSeconds(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= MAX_DRAIN_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from 0 to ${MAX_DRAIN_SECONDS}.`);
-}
+export const secondsUpTo =
+  (most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
+  };
 
 export function addWebhookFlags(command: Command): Command {
   return command
@@ -18,7 +20,7 @@ export function addWebhookFlags(command: Command): Command {
     .option(
       "--webhook-drain-seconds <seconds>",
       "how long it keeps answering after SIGTERM",
-      drainSeconds,
+      secondsUpTo(MAX_DRAIN_SECONDS),
       5,
     );
 }

@@ -24,6 +24,7 @@ export { volumeNameOf } from "./projection/items.js";
 export { CORE_LIMITS } from "./limits.js";
 export { unproject } from "./projection/unproject.js";
 export { coreController, type CoreOptions } from "./controller/controller.js";
+export { RESTORE_GRACE_SECONDS } from "./controller/restore-grace.js";
 export { component } from "./component.js";
 export * from "./install/roles.js";
 export { unbindAll, type Unbinding, type UnbindOptions } from "./unbind/unbind-all.js";

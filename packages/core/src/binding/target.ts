@@ -24,6 +24,8 @@ export function bindingKey({ apiVersion, metadata }: KubeObject): string {
   return `${splitApiVersion(apiVersion).group}/${metadata.name}`;
 }
 
+export const bindingNameIn = (key: string): string => key.slice(key.indexOf("/") + 1);
+
 /** Names a binding across namespaces, in indexes and queues: `shop/servicebinding.io/db`. */
 export function bindingId(binding: KubeObject): string {
   return `${binding.metadata.namespace ?? ""}/${bindingKey(binding)}`;

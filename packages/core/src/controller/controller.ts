@@ -8,15 +8,19 @@ import { Ledger } from "./ledger.js";
 import { reconcileBinding } from "./reconcile-binding.js";
 import { reconcileWorkload } from "./reconcile-workload.js";
 import { GRANT_HINT } from "../install/roles.js";
+import { RESTORE_GRACE_SECONDS } from "./restore-grace.js";
 import { Sweep } from "./sweep.js";
 import { watchBindings, type BindingListener } from "./watch-bindings.js";
+import { AT_RISK_GAUGE, workloadsAtRisk } from "./workloads-at-risk.js";
 
 export interface CoreOptions {
   /** The one namespace whose OAM definitions become mappings. */
   oamNamespace?: string | undefined;
+  restoreGraceSeconds?: number | undefined;
 }
 
-async function start(runtime: Runtime, { oamNamespace }: CoreOptions): Promise<void> {
+async function start(runtime: Runtime, coreOptions: CoreOptions): Promise<void> {
+  const { oamNamespace, restoreGraceSeconds = RESTORE_GRACE_SECONDS } = coreOptions;
   const bindings = runtime.loop({
     name: "servicebinding",
     grantHint: GRANT_HINT,
@@ -33,7 +37,18 @@ async function start(runtime: Runtime, { oamNamespace }: CoreOptions): Promise<v
     workloads.add(ledger.track({ ...workload, ...ledger.find(workload)?.type }).key),
   );
   const options = useMappingSources(runtime.cache, oamNamespace);
-  const context: Context = { runtime, options, index, ledger, repairs: new Repairs(), sweep, workloads };
+  const restoreGrace = { ms: restoreGraceSeconds * 1000, watchingSince: Date.now() };
+  const context: Context = {
+    runtime,
+    options,
+    index,
+    ledger,
+    repairs: new Repairs(),
+    restoreGrace,
+    sweep,
+    workloads,
+  };
+  runtime.gauge(AT_RISK_GAUGE, () => workloadsAtRisk(ledger));
 
   // Nothing is queued until every binding is known, or a workload would get some now and the rest in a second rollout.
   let isSynced = false;

@@ -1,4 +1,5 @@
 import { Buckets, groupKind, type ObjectRef, type TypeRef } from "@svcbind/kube";
+import type { SeenBindings } from "./restore-grace.js";
 import type { Memory, StampedOutcome } from "./workload-step.js";
 
 /** What the controller remembers of one workload. None of it needs to survive a restart. */
@@ -12,6 +13,7 @@ export interface Tracked {
   /** By `bindingKey`. */
   outcomes: ReadonlyMap<string, StampedOutcome>;
   memory: Memory;
+  seen?: SeenBindings;
   /** Somebody has asked for a pass since the last one began, so that one must not forget the workload. */
   isRequested?: boolean;
 }
@@ -29,6 +31,10 @@ export class Ledger {
 
   get(key: string): Tracked | undefined {
     return this.#workloads.get(key);
+  }
+
+  all(): Iterable<Tracked> {
+    return this.#workloads.values();
   }
 
   find({ namespace = "", name, ...type }: ObjectRef): Tracked | undefined {

@@ -1,7 +1,7 @@
-import { isObserved, pause, type KubeObject, type Reader } from "@svcbind/kube";
+import { isObserved, pause, textAt, type KubeObject, type Reader } from "@svcbind/kube";
 import { bindingKindOf } from "../api/service-binding.js";
 import type { BindingOutcome } from "../binding/outcome.js";
-import { resolveBinding, type ResolvedBinding } from "../binding/resolve.js";
+import { hasLostService, resolveBinding, type ResolvedBinding } from "../binding/resolve.js";
 import { bindingStatus } from "../binding/status.js";
 import type { Target } from "../binding/target.js";
 import { asProblem, isProblem } from "../problem.js";
@@ -12,16 +12,18 @@ import { stampOf } from "./workload-step.js";
 const MANY_WORKLOADS = 100;
 const REST_MS_PER_WORKLOAD = 0.1;
 
-/** A binding that has nothing to project needs no workload. */
+/** A binding that has nothing to project needs no workload, unless it has lost a service that workloads may mount. */
 async function workloadNames(resolved: ResolvedBinding, target: Target, reader: Reader): Promise<string[]> {
   const { name, selector, ...type } = target;
-  if (isProblem(resolved.request)) return [];
+  const isAtRisk = hasLostService(resolved) && textAt(resolved.binding, "status", "binding", "name");
+  if (isProblem(resolved.request) && !isAtRisk) return [];
   if (!selector) return name ? [name] : [];
   try {
     const workloads = await reader.list(type, resolved.binding.metadata.namespace, selector);
     return workloads.map(({ metadata }) => metadata.name);
   } catch (error) {
-    resolved.request = asProblem(error);
+    const problem = asProblem(error);
+    if (!isAtRisk) resolved.request = problem;
     return [];
   }
 }

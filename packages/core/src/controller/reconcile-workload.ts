@@ -10,6 +10,7 @@ import type { Context } from "./context.js";
 import type { Tracked } from "./ledger.js";
 import { knownBindings, locate, type Subject } from "./locate-workload.js";
 import { trimOwnership } from "./patch-workload.js";
+import { graceLeftMs, withSeen } from "./restore-grace.js";
 import { conclude, decide, flapsForMs, planFor, stampOf, stateOf } from "./workload-step.js";
 import type { Observed, StampedOutcome } from "./workload-step.js";
 import { WorkloadWriter } from "./workload-writer.js";
@@ -62,14 +63,28 @@ async function bind(
   reader: Reader,
   context: Context,
 ): Promise<void> {
-  const { runtime, index, ledger, options, repairs, workloads } = context;
+  const { runtime, index, ledger, options, repairs, restoreGrace, workloads } = context;
   const { key, memory } = tracked;
   const inputs = await gatherInputs(workload, index.targeting(workload), reader, options);
   tracked.memory = { ...memory, settledState: undefined };
+  const seen = withSeen(
+    tracked.seen,
+    workload,
+    inputs.bindings.map((each) => each.key),
+  );
+  tracked.seen = seen;
   if (memory.settledState && memory.settledState === stateOf(workload, inputs)) return;
 
   const proposal = planFrom(workload, inputs);
-  const { confirmed, isInDoubt } = await confirmRemovals(proposal.removed, workload, context);
+  const graceMs = graceLeftMs(workload, restoreGrace, Date.now());
+  const mayYetArrive = (binding: string): boolean => graceMs > 0 && !seen.keys.has(binding);
+  const { confirmed, isInDoubt, isWaiting } = await confirmRemovals(
+    proposal.removed,
+    workload,
+    mayYetArrive,
+    context,
+  );
+  if (isWaiting) workloads.addAfter(key, graceMs);
   const observe = (): Observed => ({
     workload,
     inputs,

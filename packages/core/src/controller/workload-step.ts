@@ -29,7 +29,7 @@ export interface Memory {
   readonly dropped?: Problem | undefined;
   /** Until then the workload is remembered even with no binding, in case somebody keeps putting a projection back. */
   readonly keepUntil?: number | undefined;
-  /** The last repair of a custom resource, and whether it followed another one within `FLAP_MS`. */
+  /** The last repair of a list that an apply replaces whole, and whether it followed another one within `FLAP_MS`. */
   readonly lastRepair?: { at: number; isFlap: boolean } | undefined;
 }
 
@@ -132,9 +132,29 @@ export function flapsForMs({ lastRepair }: Memory, now: number): number {
   return lastRepair?.isFlap ? Math.max(0, lastRepair.at + FLAP_MS - now) : 0;
 }
 
+const hasSource = ({ record }: Plan): boolean =>
+  record?.bindings.some(({ envFrom }) => envFrom !== undefined) ?? false;
+
+/** A command undoes a source once for each release, but a controller never stops, and so the bindings fail. */
+function withContestedSources(plan: Plan, workload: KubeObject): Plan {
+  const writer = lastOtherWriter(workload) ?? "";
+  if (/^(kubectl|helm$)/.test(writer)) return plan;
+  const problem = problemOf(
+    "ProjectionContested",
+    `another writer, probably the field manager ${JSON.stringify(writer)}, keeps replacing envFrom, which holds the binding's source`,
+    "bind through a mapper, which names its entries, or list the variables in spec.env",
+  );
+  const outcomes = new Map(plan.outcomes);
+  for (const { binding, envFrom } of plan.record?.bindings ?? []) {
+    const outcome = outcomes.get(binding);
+    if (outcome && envFrom !== undefined) outcomes.set(binding, { problem, ...outcome });
+  }
+  return { ...plan, outcomes };
+}
+
 function afterWrite({ workload, memory, now }: Observed, plan: Plan): Memory["lastRepair"] {
   const { lastRepair, settledRecord } = memory;
-  if (!isCustomKind(workload) || hashOf(plan) !== settledRecord) return lastRepair;
+  if (!(isCustomKind(workload) || hasSource(plan)) || hashOf(plan) !== settledRecord) return lastRepair;
   return { at: now, isFlap: lastRepair !== undefined && now - lastRepair.at < FLAP_MS };
 }
 
@@ -174,10 +194,12 @@ function rest(
   const { wakeInMs = isInDoubt ? nextTry(memory) : undefined, warning, trimsOwnership = false } = changes;
   const setbacks = wakeInMs === undefined ? 0 : memory.setbacks + 1;
   const next = { ...memory, settledState: undefined, setbacks, ...changes.memory };
-  const remark = flapsForMs(next, now) > 0 ? contested(workload, "").message : undefined;
+  const isFlapping = flapsForMs(next, now) > 0;
+  const remark = isFlapping && isCustomKind(workload) ? contested(workload, "").message : undefined;
+  const judged = plan && isFlapping && !remark ? withContestedSources(plan, workload) : plan;
   return {
     action: "rest",
-    outcomes: plan && stamped(plan, inputs, remark),
+    outcomes: judged && stamped(judged, inputs, remark),
     memory: next,
     wakeInMs,
     warning,

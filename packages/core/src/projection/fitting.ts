@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { groupKind, textAt, type KubeObject } from "@svcbind/kube";
 import { ENV_FROM_ANNOTATION, FILES_ANNOTATION, ROOT_VARIABLE } from "../api/names.js";
+import { bindingNameIn } from "../binding/target.js";
 import { CORE_LIMITS, enforceLimit } from "../limits.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { problemOf, type Problem } from "../problem.js";
@@ -52,7 +53,7 @@ export interface Fitting {
   hidden: HiddenVariable[];
 }
 
-const describeBinding = (key: string): string => `the ServiceBinding "${key.slice(key.indexOf("/") + 1)}"`;
+const describeBinding = (key: string): string => `the ServiceBinding "${bindingNameIn(key)}"`;
 
 /** Hands out the mount paths and variable names of one unbound workload, first come first served. */
 export class Fitter {

@@ -94,6 +94,14 @@ export function createPrometheusMetrics(
       sources.add(resources);
       return () => sources.delete(resources);
     },
+    trackGauge(description, labelSets) {
+      const collect = (): void => {
+        gauge.reset();
+        for (const labels of labelSets()) gauge.inc(labels);
+      };
+      const gauge: Gauge = new Gauge({ ...description, registers, collect });
+      return () => registry.removeSingleMetric(description.name);
+    },
     reconciled(name, result, seconds) {
       reconciles.labels(name, result).inc();
       durations.labels(name).observe(seconds);

@@ -37,17 +37,24 @@ test("a term ends although a reconcile never does, and can write no more", async
   await expect(runtime.client.request("POST", "/late")).rejects.toThrow("widgets has stopped");
 });
 
-test("liveness fails once every worker is stuck, and not while one is free", async () => {
+test("liveness fails once one worker is stuck, while the others are free", async () => {
   const { runtime } = await setUp();
   useFakeTime();
-  const queue = stuckLoop(runtime);
-  queue.add("shop/a");
-  await vi.advanceTimersByTimeAsync(600_000);
-  queue.add("bank/a");
+  stuckLoop(runtime).add("shop/a");
   await vi.advanceTimersByTimeAsync(170_000);
   expect(runtime.failures).toEqual([]);
   await vi.advanceTimersByTimeAsync(20_000);
-  expect(runtime.failures).toEqual(["every worker of widgets is stuck"]);
+  expect(runtime.failures).toEqual(["a worker of widgets is stuck"]);
+});
+
+test("liveness holds while a queue is busy for long, and gets its work done", async () => {
+  const { runtime } = await setUp();
+  useFakeTime();
+  const reconcile = () => new Promise<void>((resolve) => setTimeout(resolve, 100_000));
+  const queue = runtime.loop({ name: "widgets", grantHint: "", reconcile });
+  for (let index = 0; index < 20; index++) queue.add(`shop/${index}`);
+  await vi.advanceTimersByTimeAsync(590_000);
+  expect([queue.active > 0, runtime.failures]).toEqual([true, []]);
 });
 
 test("a key can wait for longer than one of Node's timers", async () => {

@@ -13,7 +13,7 @@ import type { Logger } from "../log.js";
 import { groupKind, type KubeObject, type TypeRef } from "../objects.js";
 import type { Reader } from "../reader.js";
 import { EventSender, isNews, type Occurrence } from "./events.js";
-import type { Metrics } from "./metrics.js";
+import type { GaugeDescription, Metrics } from "./metrics.js";
 import type { Program } from "./program.js";
 import { WorkQueue } from "./work-queue.js";
 
@@ -177,8 +177,9 @@ export class Runtime {
       depth: () => queue.depth,
       active: () => queue.active,
     });
+    // A key runs on one worker at a time, so its object is never served again, however many others are free.
     this.checkLiveness(() =>
-      queue.saturatedMs > STUCK_MS ? `every worker of ${spec.name} is stuck` : undefined,
+      queue.longestRunMs > STUCK_MS ? `a worker of ${spec.name} is stuck` : undefined,
     );
     this.onStop(async () => {
       if (!(await finishesWithin(queue.stop(), STOP_PATIENCE_MS)))
@@ -187,6 +188,11 @@ export class Runtime {
       untrack();
     });
     return queue;
+  }
+
+  /** Reports a gauge with a series for each set of labels, for as long as this controller runs. */
+  gauge(description: GaugeDescription, labelSets: () => Iterable<Record<string, string>>): void {
+    this.onStop(this.shared.metrics.trackGauge(description, labelSets));
   }
 
   /** Publishes a Kubernetes Event in the background, behind the controller's other work. It never throws. */

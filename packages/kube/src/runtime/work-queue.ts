@@ -40,10 +40,10 @@ export class WorkQueue {
     return this.#running.size;
   }
 
-  /** How long it has been since a worker was last free, in milliseconds. Zero while one is. */
-  get saturatedMs(): number {
-    if (this.#running.size < this.options.workers) return 0;
-    return performance.now() - Math.max(...[...this.#running.values()].map(({ startedAt }) => startedAt));
+  /** How long the oldest key that is being worked on has taken so far, in milliseconds. Zero with none. */
+  get longestRunMs(): number {
+    const [oldest] = this.#running.values();
+    return oldest ? performance.now() - oldest.startedAt : 0;
   }
 
   /** The keys that are being worked on. */
