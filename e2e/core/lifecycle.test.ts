@@ -15,21 +15,33 @@ import {
   binding,
   CORE_USER,
   coreAccount,
+  database,
   expectMounts,
   expectRestored,
   expectRight,
+  grant,
+  READ,
   roleBinding,
   SECRET,
 } from "./support/bindings.js";
-import { deployment, eventually, ref, useCluster, type Manifest, type Namespace } from "../support/index.js";
+import { freeAddress } from "../support/address.js";
+import {
+  crd,
+  deployment,
+  eventually,
+  ref,
+  useCluster,
+  type Manifest,
+  type Namespace,
+} from "../support/index.js";
 
 const cluster = useCluster({ crdFolders: [], crds: [serviceBindingKind, workloadMappingKind].map(toCrd) });
 
 beforeAll(() => coreAccount(cluster));
 
-async function runCore(faults?: Faults) {
+async function runCore(faults?: Faults, flags: string[] = []) {
   const server = faults && (await faultyProxy(cluster, faults));
-  return cluster.run(["core"], {
+  return cluster.run(["core", ...flags], {
     kubeconfig: await cluster.serviceAccount("default", "svcbind-core", { server }),
   });
 }
@@ -162,6 +174,69 @@ describe("nothing is lost", () => {
     await eventually(() => expect(confirmations).toBeGreaterThan(1));
     expect((await expectMounts(ns, app, ["/bindings/app", "/bindings/unseen"])).metadata.generation).toBe(3);
   });
+});
+
+describe("a workload that is restored before its bindings", () => {
+  const NAMES = ["a", "b", "c"];
+  const MOUNTS = NAMES.map((name) => `/bindings/${name}`);
+  const bindingOf = (name: string) => binding(name, deployment("app"));
+
+  /** Binds a workload, deletes it and its bindings, and creates it again as a backup has it. */
+  async function restore(ns: Namespace) {
+    for (const name of NAMES) await ns.create(bindingOf(name));
+    const { metadata, spec } = await expectMounts(ns, await ns.create(deployment("app")), MOUNTS);
+    await ns.delete(deployment("app"));
+    for (const name of NAMES) await ns.delete(bindingOf(name));
+    const { name, labels, annotations } = metadata;
+    return ns.create({ ...deployment("app"), metadata: { name, labels, annotations }, spec });
+  }
+
+  test("keeps its mounts through a restart and as they arrive, and loses one that is deleted", async () => {
+    const ns = await cluster.namespace();
+    const core = await runCore(undefined, ["--restore-grace-seconds=3600"]);
+    const restored = await restore(ns);
+    await ns.expectReady(await ns.create(bindingOf("a")));
+    await core.stop();
+    await core.restart();
+    await ns.expectReady(await ns.create(bindingOf("b")));
+    expect((await ns.get(restored)).metadata.generation).toBe(1);
+
+    await ns.delete(bindingOf("a"));
+    await expectMounts(ns, restored, MOUNTS.slice(1));
+  });
+
+  test("loses those that never arrive", async () => {
+    const ns = await cluster.namespace();
+    await runCore(undefined, ["--restore-grace-seconds=3"]);
+    await expectMounts(ns, await restore(ns), []);
+  });
+});
+
+test("a metric names the workloads whose service was deleted, also after a restart", async () => {
+  const ns = await cluster.namespace();
+  await cluster.installCrds(crd("example.com/v1", "Database"));
+  await grant(cluster, "example.com", "databases", READ);
+  const address = await freeAddress();
+  const core = await runCore(undefined, [`--metrics-bind-address=${address}`, "-n", ns.name]);
+  const expectAtRisk = (series: string[]) =>
+    eventually(async () => {
+      const text = await (await fetch(`http://${address}/metrics`)).text();
+      expect(text.match(/(?<=^svcbind_workloads_at_risk).*/gm) ?? []).toEqual(series);
+    });
+  const orders = database("orders", { binding: { name: "orders" } });
+  await ns.create(deployment("shop"));
+  const workloads = { apiVersion: "apps/v1", kind: "Deployment", selector: {} };
+  await ns.expectReady(await ns.create(binding("db", workloads, { service: ref(await ns.create(orders)) })));
+  await ns.create(binding("early", workloads, { service: ref(database("not-yet")) }));
+
+  await ns.delete(orders);
+  const shop = `{namespace="${ns.name}",kind="Deployment",name="shop",binding="db"} 1`;
+  await expectAtRisk([shop]);
+  await core.stop();
+  await core.restart();
+  await expectAtRisk([shop]);
+  await ns.create(orders);
+  await expectAtRisk([]);
 });
 
 test("the legacy kind is served from when its CRD is installed, and unbound when that goes", async () => {

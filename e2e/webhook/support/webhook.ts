@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { request } from "node:https";
-import { createServer, type AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { connect } from "node:tls";
 import {
@@ -12,15 +11,10 @@ import {
 import { resourcePath } from "@svcbind/kube";
 import { expect, onTestFinished } from "vitest";
 import { expectRight, mountPaths, podSpecOf, roleBinding } from "../../core/support/bindings.js";
+import { freeAddress } from "../../support/address.js";
 import { bundle, eventually, type Cluster, type Manifest, type Namespace } from "../../support/index.js";
 
-export async function unusedPort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  server.close();
-  return port;
-}
+export const unusedPort = async () => Number((await freeAddress()).split(":")[1]);
 
 export function job(name: string, labels: object = {}): Manifest {
   const spec = { restartPolicy: "Never", containers: [{ name: "app", image: "example.com/app:1" }] };

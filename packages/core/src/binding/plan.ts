@@ -59,6 +59,11 @@ export function isImmutable(type: TypeRef): boolean {
   return ["Job.batch", "Pod"].includes(groupKind(type));
 }
 
+/** The order in which bindings win a clash. */
+export function byPrecedence(a: ResolvedBinding, b: ResolvedBinding): number {
+  return byAge(a.binding, b.binding) || compareText(b.key, a.key);
+}
+
 export async function gatherInputs(
   workload: KubeObject,
   bindings: readonly KubeObject[],
@@ -67,7 +72,7 @@ export async function gatherInputs(
 ): Promise<PlanInputs> {
   const resolved: ResolvedBinding[] = [];
   for (const binding of bindings) resolved.push(await resolveBinding(binding, reader));
-  resolved.sort((a, b) => byAge(a.binding, b.binding) || compareText(b.key, a.key));
+  resolved.sort(byPrecedence);
 
   const { apiVersion, kind, metadata } = workload;
   let fallback = PODSPECABLE;

@@ -1,6 +1,6 @@
 import { MemoryReader } from "@svcbind/kube";
 import { describe, expect, test } from "vitest";
-import { binding, deployment, plan, type Manifest } from "../../test/builders.js";
+import { annotated, binding, deployment, plan, type Manifest } from "../../test/builders.js";
 import { gatherInputs } from "../binding/plan.js";
 import {
   conclude,
@@ -152,3 +152,20 @@ test.each([
     expect(outcomes!.get(KEY)!.remark ?? "none").toMatch(flaps ? /keeps undoing.*run the webhook/ : /^none$/);
   },
 );
+
+test.each([
+  ["argocd-controller", [0], undefined],
+  ["argocd-controller", [0, 60_000], "ProjectionContested"],
+  ["kubectl-client-side-apply", [0, 60_000], undefined],
+])("a source that %s has replaced at %j gives %s", async (manager, times, reason) => {
+  const wish = annotated("db", { "env-from": "" });
+  const stripped = deployment({ envFrom: [{ configMapRef: { name: "own" } }] });
+  stripped.metadata.managedFields = [{ manager, operation: "Update" }];
+  const answer = (await plan(stripped, [wish])).workload;
+  let step = first(await observe(answer, [wish])) as Rest;
+  for (const now of times) {
+    const observed = await observe(stripped, [wish], { memory: step.memory, now });
+    step = conclude(observed, { plan: planFor(observed), answer, held: new Map() });
+  }
+  expect(step.outcomes!.get(KEY)!.problem?.reason).toBe(reason);
+});

@@ -1,5 +1,5 @@
-import { byAge, compareText, type KubeObject, type PatchOperation } from "@svcbind/kube";
-import { isImmutable, planFrom } from "../binding/plan.js";
+import type { KubeObject, PatchOperation } from "@svcbind/kube";
+import { byPrecedence, isImmutable, planFrom, type PlanInputs } from "../binding/plan.js";
 import type { ResolvedBinding } from "../binding/resolve.js";
 import { holdsOn } from "../binding/target.js";
 import { PODSPECABLE } from "../mapping/mapping.js";
@@ -13,6 +13,7 @@ import {
   readRecord,
   type RecordEntry,
 } from "../projection/record.js";
+import { bindingsTakingOver, withVariablesGivenBack } from "./handover.js";
 import { isBuiltIn, type Prepared } from "./prepare.js";
 import { hasPortableVariables, rejectionRisk } from "./rejection-risks.js";
 import { mountedBindings, withStoredRecord } from "./stored-record.js";
@@ -30,22 +31,27 @@ function asStored(resolved: ResolvedBinding, entry: RecordEntry): ResolvedBindin
   return { ...resolved, request: { projection: projectionOf(entry), containers }, restartsOnChange: true };
 }
 
-/** The bindings to project, the oldest first. `held` are those that the stored workload has. */
+const isProjectable = ({ resolved, isUsable }: Prepared): boolean =>
+  isUsable && hasPortableVariables(resolved);
+
+/** The bindings to project. `held` are those that the stored workload has. */
 function bindingsFor(
   stored: KubeObject | undefined,
   held: readonly RecordEntry[],
   prepared: readonly Prepared[],
+  takingOver: ReadonlySet<string>,
 ): ResolvedBinding[] {
   const entries = new Map(held.map((entry) => [entry.binding, entry]));
-  const bindings = prepared.flatMap(({ resolved, target, isUsable }) => {
+  return prepared.flatMap((each) => {
+    const { resolved, target } = each;
+    if (takingOver.has(resolved.key)) return [resolved];
     const entry = entries.get(resolved.key);
     if (entry) return [asStored(resolved, entry)];
     // If the stored workload lacks a binding that selects it, the API server may have refused that binding,
     // and a custom kind may forbid changes to its template. Adding it would then make every update fail.
     const isSafe = !stored || (target && isBuiltIn(target.resource) && !holdsOn(resolved.binding, stored));
-    return isUsable && isSafe && hasPortableVariables(resolved) ? [resolved] : [];
+    return isSafe && isProjectable(each) ? [resolved] : [];
   });
-  return bindings.sort((a, b) => byAge(a.binding, b.binding) || compareText(b.key, a.key));
 }
 
 function mappingFor(workload: KubeObject, prepared: readonly Prepared[]): FoundMapping | undefined {
@@ -71,16 +77,24 @@ export function admit(
 
   const mapping = stored ? effectiveLayout(stored, found.mapping).mapping : found.mapping;
   const held = stored && readRecord(stored, mapping);
-  const bindings = bindingsFor(stored, held?.bindings ?? [], prepared);
-  const restored = stored ? withStoredRecord(workload, stored, mapping) : workload;
+  const inputsOf = (bindings: ResolvedBinding[]): PlanInputs => ({
+    bindings: bindings.toSorted(byPrecedence),
+    mapping: { ...found, mapping },
+  });
+  const merged = held ? withVariablesGivenBack(workload, held, mapping) : workload;
+  const restored = stored ? withStoredRecord(merged, stored, mapping) : merged;
+  const projectable = prepared.filter(isProjectable).map(({ resolved }) => resolved);
+  const takingOver = stored
+    ? bindingsTakingOver(restored, stored, held, inputsOf(projectable))
+    : new Set<string>();
+  const bindings = bindingsFor(stored, held?.bindings ?? [], prepared, takingOver);
   const mounted = held ? mountedBindings(workload, held, mapping) : [];
   if (bindings.length === 0 && mounted.length === 0 && restored === workload) return { patch: [] };
 
   // Our list of bindings may be stale, so whatever the update itself still records or mounts must stay.
   const recorded = readRecord(workload, mapping)?.bindings.map(({ binding }) => binding) ?? [];
   const kept = new Set([...recorded, ...mounted]);
-  const inputs = { bindings, mapping: { ...found, mapping } };
-  const plan = planFrom(restored, inputs, { keep: (key) => kept.has(key) });
+  const plan = planFrom(restored, inputsOf(bindings), { keep: (key) => kept.has(key), takingOver });
   if (plan.problem) return { patch: [], whyUnchanged: plan.problem.message };
 
   const patch = restored === workload ? plan.patch : jsonPatch(workload, plan.workload);

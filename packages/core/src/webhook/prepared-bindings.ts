@@ -9,7 +9,7 @@ import { isProblem } from "../problem.js";
 import type { BoundKind } from "./coverage.js";
 import { prepare, type Prepared } from "./prepare.js";
 
-// How long after a binding is made or edited a new workload waits for the core to resolve it.
+// How long after a binding is made or edited a write of its workload waits for the core to resolve it.
 const RESOLVING_MS = 2000;
 
 function isSameSpec({ metadata: a }: KubeObject, b: KubeObject | undefined): boolean {

@@ -2,6 +2,7 @@ import { createLogger, type Discovery, type KubeObject, type Reader } from "@svc
 import { applyPatch } from "rfc6902";
 import { describe, expect, it } from "vitest";
 import { readRecord } from "../projection/record.js";
+import { unproject } from "../projection/unproject.js";
 import { prepare } from "./prepare.js";
 import { review } from "./review.js";
 import { Turns } from "./turns.js";
@@ -179,5 +180,61 @@ describe("an apply whose manifest has null in place of a list or map", () => {
     const oldObject = await admitted(workload(), [db]);
     const { spec } = await admitted(applied(oldObject, Object.keys(places)), [], { oldObject });
     expect(spec.template.spec).toEqual(workload().spec.template.spec);
+  });
+});
+
+describe("a variable that passes between the manifest and a binding", () => {
+  const literal = (name: string) => ({ name, value: "mine" });
+  const bound = (name: string) => ({ name, valueFrom: { secretKeyRef: { name: "current", key: "uri" } } });
+  const giving = (names: string[], type = DEPLOYMENT) => [
+    binding("db", { type, spec: { env: names.map((name) => ({ name, key: "uri" })) } }),
+  ];
+  function setting(lists: object[][], type = DEPLOYMENT) {
+    const containers = lists.map((env, index) => ({ name: `c${index}`, env }));
+    return { ...workload(type), spec: { template: { spec: { containers } } } };
+  }
+  const variablesOf = ({ spec }: any) => spec.template.spec.containers.map(({ env }: any) => env.slice(1));
+
+  it.each([DEPLOYMENT, CUSTOM])("is bound in the write that drops it from %o", async (type) => {
+    const [oldObject, bindings] = [setting([[literal("URL")]], type), giving(["URL"], type)];
+    expect(await admitted(oldObject, bindings, { oldObject })).toEqual(oldObject);
+    expect(variablesOf(await admitted(setting([[]], type), bindings, { oldObject }))).toEqual([
+      [bound("URL")],
+    ]);
+  });
+
+  it("is bound although the manifest keeps another one, or keeps it in another container", async () => {
+    const both = [literal("A"), literal("B")];
+    const update = setting([[literal("B")], both]);
+    const result = await admitted(update, giving(["A", "B"]), { oldObject: setting([both, both]) });
+    expect(variablesOf(result)).toEqual([[bound("A"), literal("B")], both]);
+  });
+
+  it("is bound when it was added to a binding that the workload has already", async () => {
+    const oldObject = await admitted(setting([[literal("URL")]]), giving(["HOST"]));
+    const update = structuredClone(oldObject);
+    update.spec.template.spec.containers[0].env.pop();
+    const result = await admitted(update, giving(["HOST", "URL"]), { oldObject });
+    expect(variablesOf(result)).toEqual([[bound("HOST"), bound("URL")]]);
+  });
+
+  it("is bound in the write that drops a mount from the binding's path", async () => {
+    const oldObject = setting([[]]);
+    oldObject.spec.template.spec.containers[0].volumeMounts = [{ name: "own", mountPath: "/bindings/db" }];
+    expect(held(await admitted(setting([[]]), giving([]), { oldObject }))).toEqual(["db=current"]);
+  });
+
+  it.each([
+    [{ value: "mine" }],
+    [{ valueFrom: { configMapKeyRef: { name: "own", key: "url" } } }],
+    [{ valueFrom: { secretKeyRef: { name: "own", key: "url" } } }],
+  ])("goes back to the manifest when an apply merges %j into it", async (own: any) => {
+    const oldObject = await admitted(setting([[]]), giving(["URL"]));
+    const update = structuredClone(oldObject);
+    const [, ours] = update.spec.template.spec.containers[0].env;
+    Object.assign(ours, own, { valueFrom: { ...ours.valueFrom, ...own.valueFrom } });
+    const result = await admitted(update, giving(["URL"]), { oldObject });
+    expect(variablesOf(result)).toEqual([[{ name: "URL", ...own }]]);
+    expect(unproject(result).spec).toEqual(setting([[{ name: "URL", ...own }]]).spec);
   });
 });

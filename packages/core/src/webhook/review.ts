@@ -43,7 +43,7 @@ async function decide(
     textAt(request, "options", "fieldManager") === FIELD_MANAGER && fieldAt(request, "oldObject");
   if (!workload || isFromCore || textAt(request, "subResource")) return { patch: [] };
   const stored = workloadIn(request, "oldObject");
-  if (!stored) await bindings.settle(workload);
+  await bindings.settle(workload);
   return turns.take(workload.metadata.namespace ?? "", bytes, () =>
     admit(workload, stored, bindings.of(workload)),
   );
