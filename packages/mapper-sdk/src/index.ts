@@ -27,14 +27,14 @@ export type {
   TypeRef,
   View,
 } from "@svcbind/kube";
-export { GRANT_HINT, mapperController, type MapperControllerOptions } from "./controller.js";
-export { Entries, ownEntries } from "./entries.js";
-export type { InputRef, Inputs, InputType } from "./inputs.js";
-export { LIMITS } from "./limits.js";
-export type * from "./mapper.js";
-export type * from "./run-context.js";
-export { defineForwarder, defineGenerator, defineMapper } from "./define.js";
-export { previewMapper, serviceOf, type Preview, type PreviewOptions } from "./preview.js";
+export { GRANT_HINT, mapperController, type MapperControllerOptions } from "./runtime/controller.js";
+export { Entries, ownEntries } from "./contract/entries.js";
+export type { InputRef, Inputs, InputType } from "./contract/inputs.js";
+export { LIMITS } from "./contract/limits.js";
+export type * from "./contract/mapper.js";
+export type * from "./contract/context.js";
+export { defineForwarder, defineGenerator, defineMapper } from "./contract/define.js";
+export { previewMapper, serviceOf, type Preview, type PreviewOptions } from "./runtime/preview.js";
 export {
   asNamedRef,
   bindingNameOf,
@@ -50,8 +50,8 @@ export {
   MEMO_ANNOTATION,
   REVISION_ANNOTATION,
   writerOf,
-} from "./provenance.js";
-export { runMapper } from "./run-mapper.js";
-export { entryNameSchema, typeFields, uniqueList } from "./schemas.js";
-export { visiblePart } from "./secret-view.js";
-export { inputsIn } from "./recorded-inputs.js";
+} from "./runtime/output/provenance.js";
+export { runMapper } from "./runtime/run-mapper.js";
+export { entryNameSchema, typeFields, uniqueList } from "./contract/schemas.js";
+export { visiblePart } from "./runtime/run/secret-view.js";
+export { inputsIn } from "./runtime/run/recorded-inputs.js";

@@ -6,12 +6,18 @@ import {
   type ObjectMeta,
   type Resource,
 } from "@svcbind/kube";
-import { ownEntries } from "./entries.js";
-import type { EntryValue, Mapper } from "./mapper.js";
-import { formatMemo, memoOf } from "./memo.js";
-import { previewMapper } from "./preview.js";
-import { identityOf, MAPPER_ANNOTATION, MEMO_ANNOTATION, namedRef, outputName } from "./provenance.js";
-import type { Memo } from "./run-context.js";
+import { ownEntries } from "./contract/entries.js";
+import type { EntryValue, Mapper } from "./contract/mapper.js";
+import { formatMemo, memoOf } from "./runtime/output/memo.js";
+import { previewMapper } from "./runtime/preview.js";
+import {
+  identityOf,
+  MAPPER_ANNOTATION,
+  MEMO_ANNOTATION,
+  namedRef,
+  outputName,
+} from "./runtime/output/provenance.js";
+import type { Memo } from "./contract/context.js";
 
 export interface MapperCase {
   /** `spec.service` may be left out. It then names `service`. */

@@ -7,9 +7,9 @@ import {
   writesOf,
 } from "@svcbind/conventions/install";
 import type { Placement, Validation } from "@svcbind/conventions/install";
-import { referenceFieldsOf } from "../declared-reads.js";
-import type { FixedRead, Mapper } from "../mapper.js";
-import { MAPPING_API_VERSION } from "../provenance.js";
+import { referenceFieldsOf } from "../runtime/run/declared-reads.js";
+import type { FixedRead, Mapper } from "../contract/mapper.js";
+import { MAPPING_API_VERSION } from "../runtime/output/provenance.js";
 
 // One policy may cost 10,000,000, and each question to the authorizer costs 350,000.
 const MAX_CHECKS = 26;

@@ -3,9 +3,9 @@ import { groupKind, type PolicyRule } from "@svcbind/kube";
 import { EVENTS_RULE, leaseGrant, READ, ruleOn, userRoles } from "@svcbind/conventions/install";
 import type { ChartOption, Declaration, Grant, Installation, Placement } from "@svcbind/conventions/install";
 import * as z from "zod";
-import type { FixedRead, Mapper } from "../mapper.js";
-import { copiesMemo } from "../memo.js";
-import { MAPPER_READS_LABEL } from "../provenance.js";
+import type { FixedRead, Mapper } from "../contract/mapper.js";
+import { copiesMemo } from "../runtime/output/memo.js";
+import { MAPPER_READS_LABEL } from "../runtime/output/provenance.js";
 import { authorPolicy } from "./author-policy.js";
 
 function readRule({ apiGroup, resource }: FixedRead): PolicyRule {

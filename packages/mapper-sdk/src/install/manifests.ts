@@ -6,7 +6,7 @@ import {
   podObjects,
 } from "@svcbind/conventions/install";
 import type { Declaration } from "@svcbind/conventions/install";
-import type { Mapper } from "../mapper.js";
+import type { Mapper } from "../contract/mapper.js";
 import { mapperDeclaration } from "./installation.js";
 import { secretsPolicy } from "./secrets-policy.js";
 

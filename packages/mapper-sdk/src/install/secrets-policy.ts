@@ -1,6 +1,6 @@
 import type { KubeObject } from "@svcbind/kube";
 import { metadataOf, policyObjects, type Placement } from "@svcbind/conventions/install";
-import { KEPT_ANNOTATION, MAPPER_ANNOTATION } from "../provenance.js";
+import { KEPT_ANNOTATION, MAPPER_ANNOTATION } from "../runtime/output/provenance.js";
 
 /** CEL for a list of the Secret's controlling owner, if it has one, as `Kind.group/name`. */
 const controllerOf = (secret: string): string =>

@@ -8,18 +8,18 @@ import {
   type ObjectRef,
   type Reader,
 } from "@svcbind/kube";
-import { fixedReadsOf } from "./declared-reads.js";
-import { ownEntries } from "./entries.js";
+import { fixedReadsOf } from "../run/declared-reads.js";
+import { ownEntries } from "../../contract/entries.js";
 import { epochsBehind, formatGrants, grantsOf, isEmptied, REVOKED, withdrawalSince } from "./grants.js";
 import type { GrantRecord } from "./grants.js";
-import { hasHadOutput } from "./map-run.js";
-import type { SecretMapper } from "./mapper.js";
-import { memoOf } from "./memo.js";
-import { outputIn, type Output } from "./output.js";
-import { GRANTS_ANNOTATION, namedRef, outputName, REVOKED_ANNOTATION } from "./provenance.js";
-import { ReadRecord, UPSTREAM_PENDING } from "./read-record.js";
-import { RecordedInputs } from "./recorded-inputs.js";
-import type { Grant } from "./run-context.js";
+import { hasHadOutput } from "../run/map-run.js";
+import type { SecretMapper } from "../../contract/mapper.js";
+import { memoOf } from "../output/memo.js";
+import { outputIn, type Output } from "../output/output.js";
+import { GRANTS_ANNOTATION, namedRef, outputName, REVOKED_ANNOTATION } from "../output/provenance.js";
+import { ReadRecord, UPSTREAM_PENDING } from "../run/read-record.js";
+import { RecordedInputs } from "../run/recorded-inputs.js";
+import type { Grant } from "../../contract/context.js";
 
 /** What to write, and what to report. With no output, the last good Secret stays. */
 export interface Outcome {

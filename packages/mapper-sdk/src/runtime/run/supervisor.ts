@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ConnectionError, describeDiagnosis, NotReady, stringifyJson, type KubeObject } from "@svcbind/kube";
-import { ownEntries } from "./entries.js";
+import { ownEntries } from "../../contract/entries.js";
 import type { ReadRecord } from "./read-record.js";
 import { describeCrash, redact } from "./redaction.js";
 import { asMapper } from "./stray-errors.js";

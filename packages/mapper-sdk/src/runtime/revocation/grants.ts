@@ -1,7 +1,12 @@
 import { compareText, isSecret, NotReady, SECRET, type KubeObject, type Reader } from "@svcbind/kube";
 import * as z from "zod";
-import { LIMITS } from "./limits.js";
-import { annotationOf, GRANTS_ANNOTATION, parseAnnotation, REVOKED_ANNOTATION } from "./provenance.js";
+import { LIMITS } from "../../contract/limits.js";
+import {
+  annotationOf,
+  GRANTS_ANNOTATION,
+  parseAnnotation,
+  REVOKED_ANNOTATION,
+} from "../output/provenance.js";
 
 export const REVOKED = "Revoked";
 

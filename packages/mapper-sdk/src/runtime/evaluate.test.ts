@@ -1,8 +1,8 @@
 import { MemoryReader } from "@svcbind/kube";
 import { describe, expect, test } from "vitest";
-import { defineMapper, LIMITS, MAPPING_API_VERSION, NotReady, previewMapper, z } from "./index.js";
-import type { KubeObject, MapperOptions } from "./index.js";
-import { testMapper } from "./testing.js";
+import { defineMapper, LIMITS, MAPPING_API_VERSION, NotReady, previewMapper, z } from "../index.js";
+import type { KubeObject, MapperOptions } from "../index.js";
+import { testMapper } from "../testing.js";
 
 const mapperOf = (map: MapperOptions<z.ZodObject>["map"], options = {}) =>
   defineMapper({ apiVersion: MAPPING_API_VERSION, kind: "Probe", spec: z.object({}), map, ...options });

@@ -1,9 +1,9 @@
 import { compareText, NotReady, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
-import { LIMITS } from "./limits.js";
-import type { Mapper } from "./mapper.js";
+import { LIMITS } from "../../contract/limits.js";
+import type { Mapper } from "../../contract/mapper.js";
 import { MEMO_ANNOTATION, parseAnnotation } from "./provenance.js";
-import type { Memo } from "./run-context.js";
+import type { Memo } from "../../contract/context.js";
 
 const memoSchema = z.record(z.string(), z.string());
 

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareText, describeRef, fieldAt, NotReady, SECRET, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
-import { ownEntries } from "./entries.js";
-import { LIMITS } from "./limits.js";
-import type { Mapped } from "./mapper.js";
+import { ownEntries } from "../../contract/entries.js";
+import { LIMITS } from "../../contract/limits.js";
+import type { Mapped } from "../../contract/mapper.js";
 import { annotationOf, controllerOf, identityOf, namedRef, outputName } from "./provenance.js";
 import { INHERITED_ANNOTATION, MAPPER_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
 import { DIRECTORY_ANNOTATION, GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
 import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION } from "./provenance.js";
-import { entryNameSchema } from "./schemas.js";
+import { entryNameSchema } from "../../contract/schemas.js";
 
 export interface Output {
   /** Sorted by name. */

@@ -2,7 +2,7 @@ import type { KindDefinition, KubeObject, ObjectMeta, ObjectRef, PrinterColumn, 
 import type * as z from "zod";
 import type { Entries } from "./entries.js";
 import type { Inputs } from "./inputs.js";
-import type { Grant, GrantInput, RunContext, RunInputs } from "./run-context.js";
+import type { Grant, GrantInput, RunContext, RunInputs } from "./context.js";
 import type { serviceSchema } from "./schemas.js";
 
 /** A kind of which the mapper may read any object. It gets that right, and its authors must have it too. */

@@ -1,6 +1,6 @@
 import { fieldAt, groupKind, guessPlural, isSecret, NotReady, splitApiVersion, textAt } from "@svcbind/kube";
 import type { Reader, TypeRef } from "@svcbind/kube";
-import type { FixedRead, Mapper } from "./mapper.js";
+import type { FixedRead, Mapper } from "../../contract/mapper.js";
 import type { ReadRecord } from "./read-record.js";
 
 /** An object that a spec names, and for which the admission policy has checked the author's right. */

@@ -1,6 +1,6 @@
 import type { KubeObject, LabelSelector, Resource, TypeRef, View } from "@svcbind/kube";
 import type { Entries } from "./entries.js";
-import type { NamedRef } from "./provenance.js";
+import type { NamedRef } from "../runtime/output/provenance.js";
 
 export interface InputType extends TypeRef {
   /** The plural as the author stated it. It must agree with discovery. */

@@ -1,5 +1,5 @@
 import { NotReady, type KubeObject, type ObjectRef, type TypeRef } from "@svcbind/kube";
-import type { FixedRead } from "./mapper.js";
+import type { FixedRead } from "../../contract/mapper.js";
 
 /** The reason of the one NotReady that gives Ready=Unknown: nothing is broken, but it is too early to say. */
 export const UPSTREAM_PENDING = "UpstreamPending";

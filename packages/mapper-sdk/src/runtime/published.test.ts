@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { defineForwarder, defineMapper, NotReady, z } from "./index.js";
-import { testMapper } from "./testing.js";
+import { defineForwarder, defineMapper, NotReady, z } from "../index.js";
+import { testMapper } from "../testing.js";
 
 const identity = { apiVersion: "mapping.example.com/v1", kind: "Probe", spec: z.object({}) };
 const DIRECTORY = "svcbind.service.binding/directory";

@@ -1,11 +1,11 @@
 import { fieldAt, isSecret, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
-import { directoryOf } from "./directory.js";
-import { ownEntries } from "./entries.js";
+import { directoryOf } from "../output/directory.js";
+import { ownEntries } from "../../contract/entries.js";
 import type { Pass } from "./map-run.js";
-import type { Forwarder } from "./mapper.js";
-import { revisionOf } from "./output.js";
-import { asNamedRef, namedRef, type NamedRef } from "./provenance.js";
-import { entryNamesOf, ownStatusOf } from "./schemas.js";
+import type { Forwarder } from "../../contract/mapper.js";
+import { revisionOf } from "../output/output.js";
+import { asNamedRef, namedRef, type NamedRef } from "../output/provenance.js";
+import { entryNamesOf, ownStatusOf } from "../../contract/schemas.js";
 
 export interface Forwarded {
   service: NamedRef;

@@ -10,12 +10,19 @@ import {
   splitApiVersion,
 } from "@svcbind/kube";
 import type { KubeObject, LabelSelector, Reader, Resource, TypeRef, View } from "@svcbind/kube";
-import { ownEntries, type Entries } from "./entries.js";
-import { isEmptied, REVOKED } from "./grants.js";
-import type { InputRef, Inputs, InputType } from "./inputs.js";
-import { bindingNameOf, identityOf, isMapperKind, namedRef, writerOf, type NamedRef } from "./provenance.js";
+import { ownEntries, type Entries } from "../../contract/entries.js";
+import { isEmptied, REVOKED } from "../revocation/grants.js";
+import type { InputRef, Inputs, InputType } from "../../contract/inputs.js";
+import {
+  bindingNameOf,
+  identityOf,
+  isMapperKind,
+  namedRef,
+  writerOf,
+  type NamedRef,
+} from "../output/provenance.js";
 import { ReadRecord, UPSTREAM_PENDING } from "./read-record.js";
-import type { RunInputs } from "./run-context.js";
+import type { RunInputs } from "../../contract/context.js";
 import { outsideMapper } from "./stray-errors.js";
 
 /** A vendor's mapper may use the reason for something else, but only the SDK sets it on both conditions. */

@@ -4,7 +4,7 @@ import { lastOtherWriter } from "@svcbind/conventions";
 import { hasStatus, NotReady, Repairs, resourcePath, SECRET, timestamp } from "@svcbind/kube";
 import type { KubeObject, Resource, Runtime } from "@svcbind/kube";
 import { hasSameData, outputSecret, revisionOf, type Output } from "./output.js";
-import { redact } from "./redaction.js";
+import { redact } from "../run/redaction.js";
 import { describeRotation } from "./rotation.js";
 
 export const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };

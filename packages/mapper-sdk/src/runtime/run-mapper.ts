@@ -2,12 +2,12 @@ import { addRunFlags, runWithFlags, type RunFlags } from "@svcbind/conventions";
 import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 import { mapperController } from "./controller.js";
-import type { ManifestOptions } from "./install/index.js";
-import type { Mapper } from "./mapper.js";
+import type { ManifestOptions } from "../install/index.js";
+import type { Mapper } from "../contract/mapper.js";
 
 async function printManifests(mapper: Mapper, options: ManifestOptions): Promise<void> {
   // On demand, so that a running controller does not hold the generator.
-  const { mapperManifests } = await import("./install/index.js");
+  const { mapperManifests } = await import("../install/index.js");
   const { toYaml } = await import("@svcbind/conventions/install");
   process.stdout.write(toYaml(mapperManifests(mapper, options)));
 }

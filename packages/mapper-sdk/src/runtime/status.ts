@@ -2,13 +2,13 @@ import { UP_TO_DATE, upToDateFinding } from "@svcbind/conventions";
 import { describeRef, textAt, withFindings } from "@svcbind/kube";
 import type { StaleLink } from "@svcbind/conventions";
 import type { Finding, KubeObject } from "@svcbind/kube";
-import { directoryOf } from "./directory.js";
-import { ownEntries } from "./entries.js";
+import { directoryOf } from "./output/directory.js";
+import { ownEntries } from "../contract/entries.js";
 import type { Evaluation } from "./evaluate.js";
-import { revisionOf } from "./output.js";
-import { annotationOf, bindingNameOf, INHERITED_ANNOTATION, namedRef } from "./provenance.js";
-import { UPSTREAM_PENDING } from "./read-record.js";
-import { entryNamesOf, ownStatusOf } from "./schemas.js";
+import { revisionOf } from "./output/output.js";
+import { annotationOf, bindingNameOf, INHERITED_ANNOTATION, namedRef } from "./output/provenance.js";
+import { UPSTREAM_PENDING } from "./run/read-record.js";
+import { entryNamesOf, ownStatusOf } from "../contract/schemas.js";
 
 function readiness(
   object: KubeObject,

@@ -8,8 +8,8 @@ import {
   type Reader,
 } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
-import { LIMITS } from "./limits.js";
-import { asNamedRef, identityOf, isMapperKind, upstreamRefs } from "./provenance.js";
+import { LIMITS } from "../contract/limits.js";
+import { asNamedRef, identityOf, isMapperKind, upstreamRefs } from "./output/provenance.js";
 
 const keyOf = (ref: ObjectRef): string => `${ref.namespace}/${identityOf(ref)}`;
 

@@ -1,8 +1,8 @@
 import { fieldAt, type Diagnosis, type KubeObject, type ObjectRef, type Reader } from "@svcbind/kube";
 import { evaluate } from "./evaluate.js";
-import type { Mapper } from "./mapper.js";
-import { outputSecret } from "./output.js";
-import { asNamedRef } from "./provenance.js";
+import type { Mapper } from "../contract/mapper.js";
+import { outputSecret } from "./output/output.js";
+import { asNamedRef } from "./output/provenance.js";
 import { mapperStatus } from "./status.js";
 
 export interface Preview {

@@ -1,8 +1,8 @@
 import type { Controller, KubeObject, Reader, Runtime } from "@svcbind/kube";
-import type { Mapper } from "./mapper.js";
-import { MAPPER_READS_LABEL } from "./provenance.js";
+import type { Mapper } from "../contract/mapper.js";
+import { MAPPER_READS_LABEL } from "./output/provenance.js";
 import { Reconciler } from "./reconciler.js";
-import { guardProcess } from "./stray-errors.js";
+import { guardProcess } from "./run/stray-errors.js";
 
 export interface MapperControllerOptions {
   /** The mappers that were loaded with `--mapper`, which this one may run as steps. */

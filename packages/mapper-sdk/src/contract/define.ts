@@ -6,8 +6,8 @@ import type { Entries } from "./entries.js";
 import { LIMITS } from "./limits.js";
 import type { DefinedMapper, Forwarder, ForwarderOptions, GeneratorOptions, MapContext } from "./mapper.js";
 import type { Mapped, MapperIdentity, ServiceMapperOptions, SecretMapper } from "./mapper.js";
-import { MAPPER_CATEGORY } from "./provenance.js";
-import type { GrantInput } from "./run-context.js";
+import { MAPPER_CATEGORY } from "../runtime/output/provenance.js";
+import type { GrantInput } from "./context.js";
 import { forwarderStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
 
 function define(identity: MapperIdentity, spec: z.ZodType, status: z.ZodType): DefinedMapper {

@@ -1,21 +1,21 @@
 import { describeRef, NotReady, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
 import { checkedRefsOf, fixedReadsOf, type CheckedRef } from "./declared-reads.js";
-import { checkDirectory, directoryOf, namesOwnFile } from "./directory.js";
-import { Entries, ownEntries } from "./entries.js";
-import { isEmptied } from "./grants.js";
-import type { CommonSpec, MapContext, Mapper, SecretMapper, Step } from "./mapper.js";
-import { copiesMemo, formatMemo, memoOf } from "./memo.js";
-import { mergeEntries, type Output } from "./output.js";
-import { annotationOf, bindingNameOf, identityOf, namedRef } from "./provenance.js";
+import { checkDirectory, directoryOf, namesOwnFile } from "../output/directory.js";
+import { Entries, ownEntries } from "../../contract/entries.js";
+import { isEmptied } from "../revocation/grants.js";
+import type { CommonSpec, MapContext, Mapper, SecretMapper, Step } from "../../contract/mapper.js";
+import { copiesMemo, formatMemo, memoOf } from "../output/memo.js";
+import { mergeEntries, type Output } from "../output/output.js";
+import { annotationOf, bindingNameOf, identityOf, namedRef } from "../output/provenance.js";
 import {
   DIRECTORY_ANNOTATION,
   INHERITED_ANNOTATION,
   KEPT_ANNOTATION,
   MEMO_ANNOTATION,
-} from "./provenance.js";
+} from "../output/provenance.js";
 import type { ReadRecord } from "./read-record.js";
 import type { RecordedInputs } from "./recorded-inputs.js";
-import type { Memo, RunContext } from "./run-context.js";
+import type { Memo, RunContext } from "../../contract/context.js";
 import type { Supervisor } from "./supervisor.js";
 
 /** What the parts of one evaluation share. */
