@@ -10,7 +10,7 @@ import type { Manifest, Namespace } from "../support/index.js";
 
 const cluster = useCluster({ crdFolders: [] });
 const all = await Promise.all(Object.values(MAPPERS).map(async (load) => (await load()).default));
-const writers = all.filter(({ role }) => role === "map");
+const writers = all.filter(({ role }) => role !== "forwarder");
 
 const AUTHOR = [
   rule("*", "*.mapping.service.binding"),
@@ -42,7 +42,7 @@ beforeAll(async () => {
 
 describe("a mapper's author", () => {
   test.each([
-    ...writers.filter((each) => !("isGenerator" in each)).map(({ definition }) => definition.kind),
+    ...writers.filter(({ role }) => role === "service").map(({ definition }) => definition.kind),
     "BindingExport",
   ])("of a %s must be able to read Secrets", async (kind) => {
     await creating(await author(), of(kind, secretRef("db"))).expectRefused("get secrets named db");

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { conditionOf } from "@svcbind/kube";
 import { render } from "@svcbind/cli";
-import { MEMO_ANNOTATION } from "@svcbind/mapper-sdk";
+import { MEMO_ANNOTATION } from "@svcbind/mapper-sdk/internal";
 import type { Manifest } from "../support/manifests.js";
 import { unrevoked } from "./credential-invariants.js";
 import { idOf } from "./journal.js";

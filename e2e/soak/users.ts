@@ -1,5 +1,5 @@
 import { hasStatus } from "@svcbind/kube";
-import { outputName } from "@svcbind/mapper-sdk";
+import { outputName } from "@svcbind/mapper-sdk/internal";
 import { Random } from "../fuzz/random.js";
 import { secret, type Manifest } from "../support/manifests.js";
 import { idOf } from "./journal.js";

@@ -1,7 +1,7 @@
 import { toCrd } from "@svcbind/conventions";
 import { DEFAULT_PODS, grantObjects, podObjects } from "@svcbind/conventions/install";
 import type { Declaration, Grant, Placement } from "@svcbind/conventions/install";
-import { secretsPolicy } from "@svcbind/mapper-sdk/install";
+import { secretsPolicy } from "@svcbind/mapper-sdk/internal/install";
 import { stringify } from "yaml";
 import type { Controllers } from "./controllers.js";
 

@@ -1,6 +1,6 @@
 import type { KubeObject } from "@svcbind/kube";
 import { DEFAULT_PLACEMENT, toYaml } from "@svcbind/conventions/install";
-import { declaredManifests } from "@svcbind/mapper-sdk/install";
+import { declaredManifests } from "@svcbind/mapper-sdk/internal/install";
 import type { Controllers } from "./controllers.js";
 
 /** The files of manifests/, by name: each controller as the chart's default values would install it. */

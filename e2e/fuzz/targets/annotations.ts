@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Budget, JsonPathError } from "@svcbind/jsonpath";
-import { entryNameSchema, NotReady, visiblePart } from "@svcbind/mapper-sdk";
+import { entryNameSchema, NotReady } from "@svcbind/mapper-sdk";
+import { visiblePart } from "@svcbind/mapper-sdk/internal";
 import { declaredByAnnotations } from "../../../packages/mapper-annotations/src/declarations.js";
 import { declaredByDescriptors } from "../../../packages/mapper-annotations/src/descriptors.js";
 import { Elements } from "../../../packages/mapper-annotations/src/elements.js";

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { BINDING_KINDS, BindingIndex, bindingKey, planWorkload, workloadMappingKind } from "@svcbind/core";
 import { describeRef, fieldAt, NotReady, refOf, SECRET, StartupError } from "@svcbind/kube";
 import type { KubeObject, Reader } from "@svcbind/kube";
-import { identityOf, namedRef, previewMapper, serviceOf, type Mapper } from "@svcbind/mapper-sdk";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { identityOf, namedRef, previewMapper, serviceOf } from "@svcbind/mapper-sdk/internal";
 import { ifReadable, listIfReadable } from "./lookups.js";
 import type { Proposal } from "./propose.js";
 

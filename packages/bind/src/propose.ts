@@ -3,7 +3,7 @@ import { isMapperKind } from "@svcbind/conventions";
 import { groupKind, isSecret, NotReady, splitApiVersion } from "@svcbind/kube";
 import type { KubeObject, ObjectRef, Reader, Resource } from "@svcbind/kube";
 import { findRecipes } from "@svcbind/mapper-recipe";
-import { bindingNameOf, identityOf, namedRef, serviceOf, type NamedRef } from "@svcbind/mapper-sdk";
+import { bindingNameOf, identityOf, namedRef, serviceOf, type NamedRef } from "@svcbind/mapper-sdk/internal";
 import { exportKind } from "@svcbind/mapper-sharing";
 import { listIfReadable, mustFind } from "./lookups.js";
 import { bindingFor, exportFor, importFor, recipeFor, serviceField, type BindRequest } from "./resources.js";

@@ -6,7 +6,7 @@ import {
 } from "@svcbind/core";
 import { guessPlural, shortenName, type KubeObject, type Resource, type TypeRef } from "@svcbind/kube";
 import recipeMapper from "@svcbind/mapper-recipe";
-import type { NamedRef } from "@svcbind/mapper-sdk";
+import type { NamedRef } from "@svcbind/mapper-sdk/internal";
 import importMapper, { exportKind } from "@svcbind/mapper-sharing";
 
 /** What the user asked for. */

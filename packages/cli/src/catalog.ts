@@ -38,11 +38,11 @@ export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
 };
 
 export async function mapperComponent(mapper: Mapper): Promise<BuiltIn> {
-  const { mapperController } = await import("@svcbind/mapper-sdk");
+  const { mapperController } = await import("@svcbind/mapper-sdk/internal");
   return {
     kinds: [mapper.definition, ...(mapper.otherKinds ?? [])],
     controller: ({ mappers }) => mapperController(mapper, { mappers }),
-    declaration: async () => (await import("@svcbind/mapper-sdk/install")).mapperDeclaration(mapper),
+    declaration: async () => (await import("@svcbind/mapper-sdk/internal/install")).mapperDeclaration(mapper),
   };
 }
 

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { fieldAt, messageOf, StartupError } from "@svcbind/kube";
+import { fieldAt, messageOf, StartupError, textAt } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import type { Command } from "commander";
 import { moduleResolve } from "import-meta-resolve";
@@ -31,8 +31,14 @@ function locate(specifier: string): URL {
   );
 }
 
-function isMapper(value: unknown): value is Mapper {
-  return ["map", "forward"].includes(fieldAt(value, "role") as string);
+/** A vendor's build holds its own copy of the SDK, and those of 0.1 name roles differently and lack some fields. */
+function asMapper(value: unknown): Mapper | undefined {
+  const stated = textAt(value, "role");
+  const writer = fieldAt(value, "isGenerator") ? "generator" : "service";
+  const role = stated === "map" ? writer : stated === "forward" ? "forwarder" : stated;
+  if (role !== "service" && role !== "generator" && role !== "import" && role !== "forwarder")
+    return undefined;
+  return { otherKinds: [], deadlineSeconds: 20, ...(value as object), role } as unknown as Mapper;
 }
 
 /** The mappers that a package exports by default: one, or an array. */
@@ -45,10 +51,11 @@ export async function loadVendorMappers(specifiers: readonly string[] = []): Pro
     } catch (error) {
       throw new StartupError(`cannot load --mapper ${specifier}: ${messageOf(error).split("\n")[0]}`);
     }
-    if (!exported.every(isMapper)) {
-      throw new StartupError(`--mapper ${specifier} must export the result of defineMapper as its default`);
+    for (const mapper of exported.map(asMapper)) {
+      if (!mapper)
+        throw new StartupError(`--mapper ${specifier} must export the result of defineMapper as its default`);
+      mappers.push(mapper);
     }
-    mappers.push(...exported);
   }
   return mappers;
 }

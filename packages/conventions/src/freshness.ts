@@ -1,12 +1,4 @@
-import {
-  conditionOf,
-  describeRef,
-  fieldAt,
-  textAt,
-  type Finding,
-  type KubeObject,
-  type ObjectRef,
-} from "@svcbind/kube";
+import { describeRef, fieldAt, textAt, type Finding, type KubeObject, type ObjectRef } from "@svcbind/kube";
 import { PREFIX } from "./names.js";
 
 /** The condition that is False while the credentials in use may be stale. */
@@ -35,24 +27,9 @@ export function staleLinkOf(mapper: KubeObject): StaleLink | undefined {
     "namespace",
     "reason",
   ].map((field) => textAt(stated, field));
-  const stateOf = (text: unknown): StaleLink["state"] | undefined =>
-    STALE_STATES.find((each) => each === text);
-  const state = stateOf(fieldAt(stated, "state"));
-  if (apiVersion && kind && name && state && reason)
-    return { apiVersion, kind, name, ...(namespace && { namespace }), state, reason };
-
-  // A mapper that was built on an older SDK, or that is stored under an older CRD, has only its conditions.
-  const ready = conditionOf(mapper);
-  const upToDate = conditionOf(mapper, UP_TO_DATE);
-  const failed = [ready, upToDate].find((condition) => condition?.status === "False");
-  if (!failed) return undefined;
-  return {
-    apiVersion: mapper.apiVersion,
-    kind: mapper.kind,
-    name: mapper.metadata.name,
-    state: stateOf(upToDate?.reason) ?? "LinkBroken",
-    reason: textAt(failed, "reason") ?? "Unknown",
-  };
+  const state = STALE_STATES.find((each) => each === fieldAt(stated, "state"));
+  if (!apiVersion || !kind || !name || !state || !reason) return undefined;
+  return { apiVersion, kind, name, ...(namespace && { namespace }), state, reason };
 }
 
 /** The UpToDate condition of whatever depends on this link. It never quotes another object's message. */

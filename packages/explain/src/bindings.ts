@@ -8,7 +8,7 @@ import {
 } from "@svcbind/core";
 import { planWorkload, resolveBinding, targetOf, type Problem, type ResolvedBinding } from "@svcbind/core";
 import { conditionOf, describeRef, fieldAt, formatSelector, textAt, type KubeObject } from "@svcbind/kube";
-import { asNamedRef, namedRef } from "@svcbind/mapper-sdk";
+import { asNamedRef, namedRef } from "@svcbind/mapper-sdk/internal";
 import { annotationMistakes } from "./annotation-mistakes.js";
 import { checkEntries, overridesOf, rotationWarning } from "./entry-checks.js";
 import type { Inspection } from "./inspection.js";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { conditionOf, isObserved, SECRET, type KubeObject } from "@svcbind/kube";
-import { bindingNameOf, previewMapper, type Mapper, type Preview } from "@svcbind/mapper-sdk";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { bindingNameOf, previewMapper, type Preview } from "@svcbind/mapper-sdk/internal";
 import type { Inspection } from "./inspection.js";
 import type { Fault } from "./report.js";
 
@@ -24,7 +25,7 @@ export async function previewOf(object: KubeObject, inspection: Inspection): Pro
 
 /** A preview of a mapper that generates or fetches its entries holds stand-ins. */
 function isRepeatable(mapper: Mapper | undefined, { refreshAt }: Preview): boolean {
-  return !refreshAt && !(mapper?.role === "map" && mapper.isGenerator && !mapper.grant);
+  return !refreshAt && mapper?.role !== "generator";
 }
 
 /** A status can be current and wrong all the same, if the inputs changed after the controller stopped. */

@@ -1,6 +1,6 @@
 import { GRANT_HINT as CORE_GRANT_HINT } from "@svcbind/core";
 import type { Diagnosis } from "@svcbind/kube";
-import { GRANT_HINT } from "@svcbind/mapper-sdk";
+import { GRANT_HINT } from "@svcbind/mapper-sdk/internal";
 import type { Fault } from "./report.js";
 
 /** Fixes that only a controller would arrive at, since the caller's rights are other than its own. */

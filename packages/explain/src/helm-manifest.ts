@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { groupKind, isRecord, SECRET, textAt, type KubeObject } from "@svcbind/kube";
-import { ownEntries } from "@svcbind/mapper-sdk";
+import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import { loadAll } from "js-yaml";
 import type { Inspection } from "./inspection.js";
 

@@ -1,6 +1,7 @@
 import { serviceBindingKind } from "@svcbind/core";
 import { fieldAt, type KubeObject, type Reader, type TypeRef } from "@svcbind/kube";
-import { bindingNameOf, isMapperKind, namedRef, type Mapper, type NamedRef } from "@svcbind/mapper-sdk";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { bindingNameOf, isMapperKind, namedRef, type NamedRef } from "@svcbind/mapper-sdk/internal";
 import { bindingsOf, explainBinding, explainWorkload } from "./bindings.js";
 import { Inspection, isBindingKind } from "./inspection.js";
 import { leaseWarnings } from "./leases.js";

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConnectionError, Discovery, type Client } from "@svcbind/kube";
-import type { Mapper, NamedRef } from "@svcbind/mapper-sdk";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import type { NamedRef } from "@svcbind/mapper-sdk/internal";
 import { Follower } from "./follower.js";
 import { inspect } from "./inspect.js";
 import { NOT_RUNNING } from "./inspection.js";

@@ -1,5 +1,6 @@
 import { PAUSED_ANNOTATION } from "@svcbind/conventions";
 import { conditionOf, isSecret, NotReady, SECRET, type KubeObject, type ObjectRef } from "@svcbind/kube";
+import type { Entries } from "@svcbind/mapper-sdk";
 import {
   bindingNameOf,
   identityOf,
@@ -8,8 +9,7 @@ import {
   serviceOf,
   upstreamRefs,
   writerOf,
-  type Entries,
-} from "@svcbind/mapper-sdk";
+} from "@svcbind/mapper-sdk/internal";
 import { mapperFault } from "./drift.js";
 import type { Inspection } from "./inspection.js";
 import { breaks, type ChainLink } from "./report.js";

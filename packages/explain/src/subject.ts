@@ -1,7 +1,7 @@
 import { BINDING_KINDS } from "@svcbind/core";
 import { ApiError, Discovery, groupResource, splitApiVersion, StartupError } from "@svcbind/kube";
 import type { Client, KindDefinition } from "@svcbind/kube";
-import type { NamedRef } from "@svcbind/mapper-sdk";
+import type { NamedRef } from "@svcbind/mapper-sdk/internal";
 import { didYouMean } from "@svcbind/conventions";
 import { servedKinds } from "./kinds.js";
 import type { LiveOptions } from "./live.js";

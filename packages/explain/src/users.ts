@@ -1,7 +1,7 @@
 import { BINDING_KINDS, findWorkloads, targetOf } from "@svcbind/core";
 import { conditionOf, groupKind, isSecret, NotReady, refOf, SECRET } from "@svcbind/kube";
 import type { KubeObject, ObjectRef, TypeRef } from "@svcbind/kube";
-import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk";
+import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk/internal";
 import { previewOf } from "./drift.js";
 import { faultOf } from "./faults.js";
 import { isBindingKind, listIfServed, type Inspection } from "./inspection.js";
@@ -29,7 +29,8 @@ export class UserWalk {
     const { namespace = "" } = object.metadata;
     this.#seen.add(keyOf(refOf(object)));
     // Whoever reads a service's binding Secret directly uses the service too. A forwarder's is not its own.
-    const secret = this.inspection.mapperFor(object)?.role === "forward" ? undefined : bindingNameOf(object);
+    const secret =
+      this.inspection.mapperFor(object)?.role === "forwarder" ? undefined : bindingNameOf(object);
     const keys = [refOf(object), ...(secret ? [{ ...SECRET, namespace, name: secret }] : [])].map(keyOf);
     const consumers = this.#byNamespace.get(namespace) ?? this.#listConsumers(namespace);
     this.#byNamespace.set(namespace, consumers);
@@ -86,8 +87,8 @@ export class UserWalk {
       ...(service ? [service] : []),
       ...upstreamRefs(object).map((ref) => ({ namespace, ...ref })),
     ];
-    if (mapper?.role === "map") {
-      const preview = mapper.grant ? undefined : await previewOf(object, inspection);
+    if (mapper && mapper.role !== "forwarder") {
+      const preview = mapper.role === "import" ? undefined : await previewOf(object, inspection);
       if (preview?.problem?.reason === "Forbidden")
         inspection.unseen.add(`all that mappers read: ${preview.problem.cause}`);
       return [...stated, ...(preview?.reads ?? [])];

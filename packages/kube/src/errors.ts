@@ -18,8 +18,8 @@ export function describeDiagnosis({ cause, fix }: Diagnosis): string {
  */
 export class NotReady extends Error {
   override readonly name: string = "NotReady";
-  /** A plain message counts as a cause with no fix. It is absent from an error made by an older copy of this package. */
-  readonly diagnosis?: Diagnosis;
+  /** A plain message counts as a cause with no fix. */
+  readonly diagnosis: Diagnosis;
 
   constructor(
     readonly reason: string,

@@ -1,4 +1,4 @@
-import { isRecord } from "@svcbind/mapper-sdk";
+import { isRecord } from "@svcbind/mapper-sdk/internal";
 import { parseAnnotation } from "./parse-annotation.js";
 import { quote, type Rule } from "./rule.js";
 

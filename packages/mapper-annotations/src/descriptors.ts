@@ -1,4 +1,4 @@
-import { fieldAt, textAt } from "@svcbind/mapper-sdk";
+import { fieldAt, textAt } from "@svcbind/mapper-sdk/internal";
 import { PREFIX, type Declaration } from "./declarations.js";
 import { checkCount } from "./limits.js";
 import { extractionOf, quote } from "./rule.js";

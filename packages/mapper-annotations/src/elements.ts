@@ -1,5 +1,6 @@
 import { limits, printValue, type Budget } from "@svcbind/jsonpath";
-import { fieldAt, isRecord, NotReady } from "@svcbind/mapper-sdk";
+import { NotReady } from "@svcbind/mapper-sdk";
+import { fieldAt, isRecord } from "@svcbind/mapper-sdk/internal";
 import { pastLimit } from "./limits.js";
 import { VALUE_NOT_FOUND } from "./path.js";
 import { checkName, quote, type Extraction } from "./rule.js";

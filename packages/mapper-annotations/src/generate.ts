@@ -1,5 +1,6 @@
 import { Budget, JsonPathError } from "@svcbind/jsonpath";
-import { isSecret, LIMITS, NotReady, visiblePart, type Inputs, type KubeObject } from "@svcbind/mapper-sdk";
+import { NotReady, type Inputs, type KubeObject } from "@svcbind/mapper-sdk";
+import { isSecret, LIMITS, visiblePart } from "@svcbind/mapper-sdk/internal";
 import type { Declaration } from "./declarations.js";
 import { Elements, onlyValue, type Entry } from "./elements.js";
 import { checkCount, pastLimit } from "./limits.js";

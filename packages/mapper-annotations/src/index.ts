@@ -1,4 +1,5 @@
-import { defineMapper, describeRef, MAPPING_API_VERSION, NotReady } from "@svcbind/mapper-sdk";
+import { defineMapper, NotReady } from "@svcbind/mapper-sdk";
+import { describeRef, MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import { generate } from "./generate.js";
 import { readLayers } from "./layers.js";
 import { specSchema } from "./spec.js";

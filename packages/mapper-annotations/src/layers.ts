@@ -1,5 +1,5 @@
-import { describeRef, groupResource, splitApiVersion } from "@svcbind/mapper-sdk";
-import type { Inputs, InputType, KubeObject, MapInput } from "@svcbind/mapper-sdk";
+import { describeRef, groupResource, splitApiVersion } from "@svcbind/mapper-sdk/internal";
+import type { Inputs, InputType, KubeObject, MapContext } from "@svcbind/mapper-sdk";
 import { declaredByAnnotations, type Declaration } from "./declarations.js";
 import { DESCRIPTORS_ANNOTATION, olmDeclarations } from "./olm.js";
 import type { Spec } from "./spec.js";
@@ -24,7 +24,7 @@ export async function readLayers({
   metadata,
   service,
   read,
-}: MapInput<Spec>): Promise<Declaration[][]> {
+}: MapContext<Spec>): Promise<Declaration[][]> {
   const crd = await crdOf(spec.service, read);
   const wantsDescriptors = metadata.annotations?.[DESCRIPTORS_ANNOTATION] !== "false";
   const { version } = splitApiVersion(spec.service.apiVersion);

@@ -1,4 +1,5 @@
-import { describeRef, NotReady, type Entries, type Inputs } from "@svcbind/mapper-sdk";
+import { NotReady, type Entries, type Inputs } from "@svcbind/mapper-sdk";
+import { describeRef } from "@svcbind/mapper-sdk/internal";
 import { wrongShape } from "./elements.js";
 import { ANNOTATION_LIMITS, pastLimit } from "./limits.js";
 import { VALUE_NOT_FOUND } from "./path.js";

@@ -1,5 +1,7 @@
-import { byAge, describeRef, NotReady, textAt } from "@svcbind/mapper-sdk";
-import type { Inputs, KubeObject, View } from "@svcbind/mapper-sdk";
+import { NotReady } from "@svcbind/mapper-sdk";
+import { byAge, describeRef, textAt } from "@svcbind/mapper-sdk/internal";
+import type { Inputs, KubeObject } from "@svcbind/mapper-sdk";
+import type { View } from "@svcbind/mapper-sdk/internal";
 import type { Declaration } from "./declarations.js";
 import { bindingDescriptors, declaredByDescriptors, DESCRIPTOR_LISTS, listAt } from "./descriptors.js";
 

@@ -1,5 +1,6 @@
 import { compile } from "@svcbind/go-template";
-import { defineMapper, MAPPING_API_VERSION } from "@svcbind/mapper-sdk";
+import { defineMapper } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
 
 export default defineMapper({

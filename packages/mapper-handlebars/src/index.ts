@@ -1,4 +1,5 @@
-import { defineMapper, MAPPING_API_VERSION } from "@svcbind/mapper-sdk";
+import { defineMapper } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
 import { compile } from "./template.js";
 

@@ -1,4 +1,5 @@
-import { describeRef, isRecord, NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { describeRef, isRecord } from "@svcbind/mapper-sdk/internal";
 import { Absence } from "./absence.js";
 import type { Pass } from "./pass.js";
 import type { Choice } from "./spec.js";

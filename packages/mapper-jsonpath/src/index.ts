@@ -1,4 +1,5 @@
-import { defineMapper, MAPPING_API_VERSION, type EntryValue } from "@svcbind/mapper-sdk";
+import { defineMapper } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, type EntryValue } from "@svcbind/mapper-sdk/internal";
 import { Keys } from "./keys.js";
 import { compileMapping } from "./mappings.js";
 import { Paths } from "./paths.js";

@@ -1,4 +1,5 @@
-import { bindingNameOf, describeRef, entryNameSchema, ownEntries } from "@svcbind/mapper-sdk";
+import { entryNameSchema } from "@svcbind/mapper-sdk";
+import { bindingNameOf, describeRef, ownEntries } from "@svcbind/mapper-sdk/internal";
 import type { Entries, Inputs, KubeObject } from "@svcbind/mapper-sdk";
 import { Absence } from "./absence.js";
 

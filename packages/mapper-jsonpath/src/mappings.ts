@@ -1,4 +1,5 @@
-import type { EntryValue, KubeObject } from "@svcbind/mapper-sdk";
+import type { KubeObject } from "@svcbind/mapper-sdk";
+import type { EntryValue } from "@svcbind/mapper-sdk/internal";
 import { Absence, SkippedSource } from "./absence.js";
 import type { Pass } from "./pass.js";
 import type { Mapping } from "./spec.js";

@@ -7,7 +7,8 @@ import {
   printValue,
 } from "@svcbind/jsonpath";
 import type { Template } from "@svcbind/jsonpath";
-import { describeRef, isSecret, NotReady, visiblePart, type KubeObject } from "@svcbind/mapper-sdk";
+import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { describeRef, isSecret, visiblePart } from "@svcbind/mapper-sdk/internal";
 import { Absence } from "./absence.js";
 import type { Scope } from "./scope.js";
 import type { Guard } from "./spec.js";

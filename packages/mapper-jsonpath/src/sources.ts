@@ -1,4 +1,5 @@
-import { describeRef, NotReady, splitApiVersion, visiblePart } from "@svcbind/mapper-sdk";
+import { NotReady } from "@svcbind/mapper-sdk";
+import { describeRef, splitApiVersion, visiblePart } from "@svcbind/mapper-sdk/internal";
 import type { Inputs, InputType, KubeObject, LabelSelector } from "@svcbind/mapper-sdk";
 import { Absence, SkippedSource } from "./absence.js";
 import type { Paths } from "./paths.js";
@@ -98,5 +99,5 @@ async function list(type: InputType, selector: LabelSelector, read: Inputs): Pro
 /** With no such kind there is no such object. Any other refusal says nothing about whether it exists. */
 function absentKind(error: unknown): Absence {
   if (!(error instanceof NotReady && error.reason === "KindNotFound")) throw error;
-  return new Absence(error.reason, error.diagnosis?.cause ?? error.message, error.diagnosis?.fix);
+  return new Absence(error.reason, error.diagnosis.cause, error.diagnosis.fix);
 }

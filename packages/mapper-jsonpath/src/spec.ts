@@ -1,12 +1,6 @@
 import { limits } from "@svcbind/jsonpath";
-import {
-  entryNameSchema,
-  labelSelectorSchema,
-  typeFields,
-  uniqueList,
-  withRule,
-  z,
-} from "@svcbind/mapper-sdk";
+import { entryNameSchema, typeFields, uniqueList, withRule, z } from "@svcbind/mapper-sdk";
+import { labelSelectorSchema } from "@svcbind/mapper-sdk/internal";
 
 // The admission policy has one check for each index, so it must grow with this.
 const MAX_SOURCES = 16;

@@ -1,12 +1,6 @@
 import { hkdfSync, type KeyObject } from "node:crypto";
-import {
-  defineMapper,
-  entryNameSchema,
-  MAPPING_API_VERSION,
-  NotReady,
-  z,
-  type Entries,
-} from "@svcbind/mapper-sdk";
+import { defineMapper, entryNameSchema, NotReady, z, type Entries } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import { certificatesIn, chainFor, privateKeyIn } from "./pem.js";
 
 const entry = (description: string): z.ZodOptional<z.ZodString> =>

@@ -1,4 +1,5 @@
-import { defineGenerator, MAPPING_API_VERSION, NotReady, outputName, z } from "@svcbind/mapper-sdk";
+import { defineGenerator, NotReady, z } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, outputName } from "@svcbind/mapper-sdk/internal";
 import { alphabetOf, CHARACTER_SETS, generate, type CharacterSet } from "./characters.js";
 import { Rotations } from "./rotations.js";
 

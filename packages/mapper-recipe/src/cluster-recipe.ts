@@ -1,10 +1,5 @@
-import {
-  entryNameSchema,
-  MAPPING_API_VERSION,
-  uniqueList,
-  z,
-  type KindDefinition,
-} from "@svcbind/mapper-sdk";
+import { entryNameSchema, uniqueList, z } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, type KindDefinition } from "@svcbind/mapper-sdk/internal";
 
 export const MAX_STEPS = 16;
 export const MAX_PARAMETERS = 32;

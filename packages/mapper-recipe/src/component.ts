@@ -1,5 +1,5 @@
 import type { BuiltInComponent } from "@svcbind/conventions";
-import { mapperController, type MapperControllerOptions } from "@svcbind/mapper-sdk";
+import { mapperController, type MapperControllerOptions } from "@svcbind/mapper-sdk/internal";
 import { clusterRecipeKind } from "./cluster-recipe.js";
 import { recipeMapper } from "./mapper.js";
 

@@ -1,5 +1,6 @@
 import { parseSpec } from "@svcbind/kube";
-import { fieldAt, textAt, type KubeObject } from "@svcbind/mapper-sdk";
+import type { KubeObject } from "@svcbind/mapper-sdk";
+import { fieldAt, textAt } from "@svcbind/mapper-sdk/internal";
 import { builtInObjects, builtInTexts } from "./built-in.js";
 import { recipeSchema, type RecipeSpec } from "./cluster-recipe.js";
 

@@ -1,11 +1,5 @@
-import {
-  defineMapper,
-  MAPPING_API_VERSION,
-  NotReady,
-  splitApiVersion,
-  withRule,
-  z,
-} from "@svcbind/mapper-sdk";
+import { defineMapper, NotReady, withRule, z } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, splitApiVersion } from "@svcbind/mapper-sdk/internal";
 import type { Entries, MapContext } from "@svcbind/mapper-sdk";
 import { chooseRecipe } from "./choose.js";
 import { clusterRecipeKind, MAX_PARAMETER_LENGTH, MAX_PARAMETERS } from "./cluster-recipe.js";
@@ -39,7 +33,7 @@ async function within<T>(place: string, work: () => T | Promise<T>): Promise<T> 
     return await work();
   } catch (error) {
     if (!(error instanceof NotReady)) throw error;
-    const { cause, fix } = error.diagnosis ?? { cause: error.message };
+    const { cause, fix } = error.diagnosis;
     throw new NotReady(error.reason, { cause: `${place}: ${cause}`, fix });
   }
 }

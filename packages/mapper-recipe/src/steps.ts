@@ -1,6 +1,7 @@
 import { suggestion } from "@svcbind/conventions";
 import { formatFieldPath } from "@svcbind/kube";
-import { isRecord, MAPPING_API_VERSION, NotReady } from "@svcbind/mapper-sdk";
+import { NotReady } from "@svcbind/mapper-sdk";
+import { isRecord, MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import type { Mapper, SecretMapper } from "@svcbind/mapper-sdk";
 import type { RecipeSpec, RecipeStep } from "./cluster-recipe.js";
 import { kindsNamedIn } from "./sources.js";
@@ -32,7 +33,7 @@ async function mapperFor({ kind, apiVersion }: RecipeStep, loaded: readonly Mapp
       definition.kind === kind && definition.apiVersion === (apiVersion ?? definition.apiVersion),
   );
   if (other) throw invalid(`several mappers have the kind ${kind}`, "set the step's apiVersion");
-  if (mapper?.role === "map") return mapper;
+  if (mapper && mapper.role !== "forwarder") return mapper;
   if (mapper) throw invalid(`a ${kind} cannot be a step`, "make it a resource of its own");
   const kinds = [...BUILT_IN_STEPS.keys(), ...vendors.map(({ definition }) => definition.kind)];
   throw invalid(
@@ -59,9 +60,11 @@ function unknownField(given: unknown, kept: unknown): PropertyKey[] | undefined 
   return undefined;
 }
 
-function checkSpec({ definition, isGenerator }: SecretMapper, spec: Record<string, unknown>): void {
+function checkSpec({ definition, role }: SecretMapper, spec: Record<string, unknown>): void {
   if ("service" in spec) throw invalid("a step has no spec.service, since the Recipe gives it", "remove it");
-  const { data, error } = definition.spec.safeParse(isGenerator ? spec : { ...spec, service: ANY_SERVICE });
+  const { data, error } = definition.spec.safeParse(
+    role !== "service" ? spec : { ...spec, service: ANY_SERVICE },
+  );
   if (error) {
     throw invalid(
       error.issues.map(({ path, message }) => `${formatFieldPath(["spec", ...path])}: ${message}`).join("; "),

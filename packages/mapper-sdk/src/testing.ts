@@ -7,7 +7,7 @@ import {
   type Resource,
 } from "@svcbind/kube";
 import { ownEntries } from "./contract/entries.js";
-import type { EntryValue, Mapper } from "./contract/mapper.js";
+import type { Mapper } from "./contract/mapper.js";
 import { formatMemo, memoOf } from "./runtime/output/memo.js";
 import { previewMapper } from "./runtime/preview.js";
 import {
@@ -17,7 +17,7 @@ import {
   namedRef,
   outputName,
 } from "./runtime/output/provenance.js";
-import type { Memo } from "./contract/context.js";
+import type { EntryValue, Memo } from "./contract/context.js";
 
 export interface MapperCase {
   /** `spec.service` may be left out. It then names `service`. */
@@ -43,7 +43,7 @@ export interface MapperCase {
   mappers?: readonly Mapper[];
 }
 
-export interface MapperResult {
+export interface MapperTestResult {
   ready: boolean;
   reason: string;
   message: string;
@@ -51,9 +51,6 @@ export interface MapperResult {
   entries: Record<string, string>;
   bytes: Record<string, Buffer>;
   status: Record<string, unknown>;
-}
-
-export interface MapperTestResult extends MapperResult {
   memo: Memo;
   /** When the mapper asked to be run again. */
   refreshAt: Date | undefined;
@@ -80,8 +77,8 @@ export async function testMapper(mapper: Mapper, given: MapperCase): Promise<Map
     metadata: { namespace, ...each.metadata },
   }));
   const { apiVersion, kind } = mapper.definition;
-  const isGenerator = mapper.role === "map" && mapper.isGenerator;
-  const spec = { ...(!isGenerator && { service: namedRef(service) }), ...given.spec };
+  const hasService = mapper.role === "service" || mapper.role === "forwarder";
+  const spec = { ...(hasService && { service: namedRef(service) }), ...given.spec };
   const memo = given.memo && { [MEMO_ANNOTATION]: formatMemo(given.memo) };
   const annotations = memo ? { ...memo, ...given.annotations } : given.annotations;
   const metadata = { namespace, name: "test", generation: 1, annotations };
@@ -92,7 +89,7 @@ export async function testMapper(mapper: Mapper, given: MapperCase): Promise<Map
     ? [secretOf({ namespace, name: outputName(self), annotations: marks }, given.previous)]
     : [];
 
-  const kinds = [mapper.definition, ...(mapper.otherKinds ?? []), ...resources];
+  const kinds = [mapper.definition, ...mapper.otherKinds, ...resources];
   const reader = new MemoryReader([...placed, ...present, ...clusterObjects, object], kinds);
   const {
     status,

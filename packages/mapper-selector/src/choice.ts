@@ -1,4 +1,5 @@
-import { byAge, formatSelector, NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { byAge, formatSelector } from "@svcbind/mapper-sdk/internal";
 import type { Spec } from "./spec.js";
 
 const NAMES_SHOWN = 5;

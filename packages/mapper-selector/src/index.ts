@@ -1,4 +1,5 @@
-import { defineForwarder, isSecret, MAPPING_API_VERSION, NotReady } from "@svcbind/mapper-sdk";
+import { defineForwarder, NotReady } from "@svcbind/mapper-sdk";
+import { isSecret, MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 import { chooseAmong } from "./choice.js";
 import { specSchema, statusSchema } from "./spec.js";
 

@@ -1,4 +1,5 @@
-import { labelSelectorSchema, typeFields, withRule, z } from "@svcbind/mapper-sdk";
+import { typeFields, withRule, z } from "@svcbind/mapper-sdk";
+import { labelSelectorSchema } from "@svcbind/mapper-sdk/internal";
 
 const selector = withRule(
   labelSelectorSchema.meta({

@@ -1,7 +1,7 @@
 import type { BuiltInComponent } from "@svcbind/conventions";
 import type { KubeObject, Reader, Runtime } from "@svcbind/kube";
 import type { Declaration } from "@svcbind/conventions/install";
-import { GRANT_HINT, mapperController } from "@svcbind/mapper-sdk";
+import { GRANT_HINT, mapperController } from "@svcbind/mapper-sdk/internal";
 import { exportKind } from "./export-kind.js";
 import { exportStatus } from "./export-status.js";
 import { importMapper } from "./import.js";
@@ -38,10 +38,16 @@ async function reportOnExports(runtime: Runtime): Promise<void> {
 }
 
 async function declaration(): Promise<Declaration> {
-  const { authorPolicy, mapperDeclaration } = await import("@svcbind/mapper-sdk/install");
+  const { authorPolicy, mapperDeclaration } = await import("@svcbind/mapper-sdk/internal/install");
   const standard = mapperDeclaration(importMapper);
   // An export's author must be allowed what a mapper's author must: to read the service and its Secret.
-  const asMapper = { ...importMapper, definition: exportKind, isGenerator: false };
+  const asMapper = {
+    ...importMapper,
+    role: "service",
+    definition: exportKind,
+    bindingOptional: false,
+    runsSteps: false,
+  } as const;
   return {
     ...standard,
     description: "BindingExport and BindingImport bind a service in another namespace, by its owner's grant.",

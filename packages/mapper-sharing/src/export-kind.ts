@@ -1,13 +1,7 @@
 import { bindingStatusSchema } from "@svcbind/conventions";
 import { MESSAGE_COLUMN, READY_COLUMNS, type KindDefinition } from "@svcbind/kube";
-import {
-  entryNameSchema,
-  labelSelectorSchema,
-  LIMITS,
-  MAPPING_API_VERSION,
-  typeFields,
-  z,
-} from "@svcbind/mapper-sdk";
+import { entryNameSchema, typeFields, z } from "@svcbind/mapper-sdk";
+import { labelSelectorSchema, LIMITS, MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 
 export const MAX_NAMESPACES = 2048;
 export const MAX_LISTED_IMPORTERS = 100;

@@ -1,5 +1,6 @@
 import { parseSpec, withFindings, type Finding, type Reader } from "@svcbind/kube";
-import { checkSelector, describeRef, inputsIn, NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
+import { checkSelector, describeRef, inputsIn } from "@svcbind/mapper-sdk/internal";
 import { exportSpecSchema, MAX_LISTED_IMPORTERS, type Importer } from "./export-kind.js";
 import { isUsable } from "./grant.js";
 import { IMPORT, Importers } from "./importers.js";

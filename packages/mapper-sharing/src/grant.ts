@@ -1,6 +1,8 @@
 import { matchesSelector, requirements } from "@svcbind/kube";
-import { checkSelector, NotReady } from "@svcbind/mapper-sdk";
-import type { KubeObject, LabelSelector, RunInputs } from "@svcbind/mapper-sdk";
+import { NotReady } from "@svcbind/mapper-sdk";
+import { checkSelector } from "@svcbind/mapper-sdk/internal";
+import type { KubeObject, LabelSelector } from "@svcbind/mapper-sdk";
+import type { RunInputs } from "@svcbind/mapper-sdk/internal";
 import { exportKind, exportSpecSchema, type ExportSpec } from "./export-kind.js";
 
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };

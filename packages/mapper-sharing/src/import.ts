@@ -1,6 +1,7 @@
 import { ApiError, groupResource } from "@svcbind/kube";
-import { defineGenerator, MAPPING_API_VERSION, NotReady, textAt, z } from "@svcbind/mapper-sdk";
-import type { Grant, GrantInput, RunInputs } from "@svcbind/mapper-sdk";
+import { NotReady, z } from "@svcbind/mapper-sdk";
+import { defineImport, MAPPING_API_VERSION, textAt } from "@svcbind/mapper-sdk/internal";
+import type { GrantAnswer, GrantInput, RunInputs } from "@svcbind/mapper-sdk/internal";
 import { exportKind, namespaceSchema, type ExportSpec } from "./export-kind.js";
 import { previewExportStatus } from "./export-status.js";
 import { findExport, grantedSpec, type Origin } from "./grant.js";
@@ -31,7 +32,7 @@ const withdraws = (spec: ExportSpec | undefined, held: readonly string[]): boole
   !spec || held.some((name) => spec.entries?.includes(name) === false);
 
 /** What the export from which the present entries came still allows. An edit of `spec.from` does not change which that is. */
-async function grant(input: GrantInput<z.output<typeof specSchema>>): Promise<Grant | "ended"> {
+async function grant(input: GrantInput<z.output<typeof specSchema>>): Promise<GrantAnswer> {
   const { spec, metadata, memo, held, isRevoked, isPreview, read, live } = input;
   const { namespace = spec.from.namespace, name = spec.from.name } = memo;
   const origin: Origin = { namespace, name };
@@ -47,7 +48,7 @@ async function grant(input: GrantInput<z.output<typeof specSchema>>): Promise<Gr
   return granted ? { namespace, entries: granted.entries } : "ended";
 }
 
-export const importMapper = defineGenerator({
+export const importMapper = defineImport({
   apiVersion: MAPPING_API_VERSION,
   kind: IMPORT.kind,
   name: "sharing",

@@ -1,12 +1,12 @@
 import { Buckets, compareText, conditionOf, isObserved } from "@svcbind/kube";
+import type { KubeObject } from "@svcbind/mapper-sdk";
 import {
   bindingNameOf,
   fieldAt,
   MAPPING_API_VERSION,
   textAt,
-  type KubeObject,
   type ObjectRef,
-} from "@svcbind/mapper-sdk";
+} from "@svcbind/mapper-sdk/internal";
 import type { Importer } from "./export-kind.js";
 
 export const IMPORT = { apiVersion: MAPPING_API_VERSION, kind: "BindingImport" };

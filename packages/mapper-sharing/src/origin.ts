@@ -1,13 +1,13 @@
+import { NotReady, z } from "@svcbind/mapper-sdk";
 import {
   asNamedRef,
   fieldAt,
   identityOf,
   MAPPING_API_VERSION,
-  NotReady,
   upstreamRefs,
-  z,
-} from "@svcbind/mapper-sdk";
-import type { KubeObject, NamedRef } from "@svcbind/mapper-sdk";
+} from "@svcbind/mapper-sdk/internal";
+import type { KubeObject } from "@svcbind/mapper-sdk";
+import type { NamedRef } from "@svcbind/mapper-sdk/internal";
 
 const MAX_LINKS = 32;
 const names = z.record(z.string(), z.string());

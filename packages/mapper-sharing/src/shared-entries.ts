@@ -1,4 +1,5 @@
-import { bindingNameOf, describeRef, isSecret, NotReady, type Inputs } from "@svcbind/mapper-sdk";
+import { NotReady, type Inputs } from "@svcbind/mapper-sdk";
+import { bindingNameOf, describeRef, isSecret } from "@svcbind/mapper-sdk/internal";
 import type { ExportSpec } from "./export-kind.js";
 
 /** What an export offers. `read` is in the export's namespace. Throws NotReady. */

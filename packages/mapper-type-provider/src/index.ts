@@ -1,4 +1,5 @@
-import { defineMapper, MAPPING_API_VERSION, withRule, z } from "@svcbind/mapper-sdk";
+import { defineMapper, withRule, z } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
 
 const label = z.string().min(1).max(253).optional();
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { bindingKey, findWorkloads, isProblem, readRecord, resolveBinding, targetOf } from "@svcbind/core";
 import { conditionOf, describeRef, SECRET, StartupError, type KubeObject } from "@svcbind/kube";
-import { ownEntries } from "@svcbind/mapper-sdk";
+import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import type { Rendered } from "./render.js";
 
 export type Files = ReadonlyMap<string, Buffer>;

@@ -9,14 +9,14 @@ import type {
   Resource,
   TypeRef,
 } from "@svcbind/kube";
+import type { Mapper } from "@svcbind/mapper-sdk";
 import {
   LIMITS,
   outputName,
   previewMapper,
   REVISION_ANNOTATION,
-  type Mapper,
   type Preview,
-} from "@svcbind/mapper-sdk";
+} from "@svcbind/mapper-sdk/internal";
 import { idOf } from "./identity.js";
 
 export interface Link {
@@ -97,7 +97,7 @@ export async function resolveChains(
   for (const link of links) {
     const ref = refOf(link.object);
     byId.set(idOf(ref), link);
-    if (link.mapper.role === "map") byId.set(idOf({ ...ref, ...SECRET, name: outputName(ref) }), link);
+    if (link.mapper.role !== "forwarder") byId.set(idOf({ ...ref, ...SECRET, name: outputName(ref) }), link);
   }
   // One pass decides all but cycles, whose members learn of them from one another's status.
   for (let passes = 0; passes <= LIMITS.chainDepth; passes++) {

@@ -1,6 +1,7 @@
 import { BINDING_KINDS, workloadMappingKind } from "@svcbind/core";
 import { groupKind, SECRET, splitApiVersion, type KindDefinition, type TypeRef } from "@svcbind/kube";
-import { MAPPING_API_VERSION, type Mapper, type OtherKind } from "@svcbind/mapper-sdk";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, type OtherKind } from "@svcbind/mapper-sdk/internal";
 import { nearest, suggestion } from "@svcbind/conventions";
 
 const groupOf = ({ apiVersion }: Pick<TypeRef, "apiVersion">): string => splitApiVersion(apiVersion).group;

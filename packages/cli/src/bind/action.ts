@@ -18,7 +18,7 @@ import type { LiveOptions, Report } from "@svcbind/explain";
 import { printable, type ClusterFlags } from "@svcbind/conventions";
 import { conditionOf, Discovery, NotReady, StartupError, type KubeObject } from "@svcbind/kube";
 import { toYaml } from "@svcbind/conventions/install";
-import { namedRef } from "@svcbind/mapper-sdk";
+import { namedRef } from "@svcbind/mapper-sdk/internal";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";
 

@@ -1,7 +1,7 @@
 import { boundContainers, DEFAULT_ROOT, ROOT_VARIABLE } from "@svcbind/core";
 import type { BoundContainer } from "@svcbind/core";
 import { describeRef, fieldAt, SECRET, textAt, type KubeObject, type Reader } from "@svcbind/kube";
-import { ownEntries } from "@svcbind/mapper-sdk";
+import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import { inBrief } from "../phrases.js";
 import type { Fault } from "../report.js";
 import { recordsAt } from "../secret-references.js";

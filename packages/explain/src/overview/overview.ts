@@ -3,7 +3,7 @@ import { isMapperKind, staleLinkOf } from "@svcbind/conventions";
 import { compareText, conditionOf, describeRef, isObserved, NotReady, refOf } from "@svcbind/kube";
 import { SECRET, StartupError, textAt } from "@svcbind/kube";
 import type { Client, KubeObject, ObjectRef, Reader } from "@svcbind/kube";
-import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk";
+import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk/internal";
 import { checkEntries } from "../entry-checks.js";
 import { listIfServed, NOT_RUNNING } from "../inspection.js";
 import { Snapshot } from "./snapshot.js";

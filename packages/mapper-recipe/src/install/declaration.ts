@@ -2,7 +2,7 @@ import { guessPlural, READ, ruleOn, type KubeObject, type PolicyRule } from "@sv
 import { grantObjects, type Declaration, type Grant, type Placement } from "@svcbind/conventions/install";
 import annotations from "@svcbind/mapper-annotations";
 import type { FixedRead } from "@svcbind/mapper-sdk";
-import { mapperDeclaration } from "@svcbind/mapper-sdk/install";
+import { mapperDeclaration } from "@svcbind/mapper-sdk/internal/install";
 import { clusterRecipeKind } from "../cluster-recipe.js";
 import { allRecipes, type Recipe } from "../library.js";
 import { recipeMapper } from "../mapper.js";

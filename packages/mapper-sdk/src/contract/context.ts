@@ -1,6 +1,8 @@
 import type { KubeObject, LabelSelector, ObjectMeta, TypeRef } from "@svcbind/kube";
+import type { Step, StepContext } from "./built-in.js";
 import type { Entries } from "./entries.js";
-import type { Inputs } from "./inputs.js";
+import type { InputRef, Inputs } from "./inputs.js";
+import type { Mapper, SecretMapper } from "./mapper.js";
 
 /** Short texts that are stored beside the data, in an annotation. They must hold nothing secret. */
 export type Memo = Readonly<Record<string, string>>;
@@ -9,7 +11,10 @@ export type Memo = Readonly<Record<string, string>>;
 export interface RunInputs extends Inputs {
   /** The objects of a cluster-scoped kind that the mapper declares in `alsoReads` or `otherKinds`. */
   listClusterScoped(type: TypeRef, selector?: LabelSelector): Promise<KubeObject[]>;
-  /** Reads in another namespace. Only a mapper that defines `grant` may. */
+  /**
+   * Reads in another namespace. Only an import may.
+   * @internal
+   */
   inNamespace(namespace: string): RunInputs;
 }
 
@@ -22,7 +27,10 @@ export interface RunContext<Status = object> {
   signal: AbortSignal;
   /** The entries of the present output. Undefined if there is none. */
   previous: Entries | undefined;
-  /** The resource has had an output, and the Secret is gone. */
+  /**
+   * The resource has had an output, and the Secret is gone.
+   * @internal
+   */
   isLost: boolean;
   /** What was remembered with the present output. With `durableMemo` it outlasts a lost Secret. */
   memo: Memo;
@@ -36,31 +44,59 @@ export interface RunContext<Status = object> {
   mountAt(this: void, directory: string): void;
   /** Runs the mapper again at this time, or after this many milliseconds, and in a second at the soonest. */
   refreshAfter(this: void, when: Date | number): void;
-  /** Lets messages show this text, which holds nothing secret, even if an entry has the same value. */
+  /**
+   * Lets messages show this text, which holds nothing secret, even if an entry has the same value.
+   * @internal
+   */
   markPublic(this: void, text: string): void;
   /** A remark for `svcbind render`, `svcbind explain` and `testMapper`. The controller ignores it. */
   warn(this: void, text: string): void;
 }
 
-/** What the owner of borrowed entries allows at present. */
-export interface Grant {
-  /** Where the entries come from. */
-  namespace: string;
-  /** The only entries that may be held. Default: any. */
-  entries?: readonly string[] | undefined;
+export interface CommonSpec {
+  service: InputRef;
+  inherit: boolean;
 }
 
-export interface GrantInput<Spec> {
+/** All that `map` is given by a mapper that has a service. */
+export interface MapContext<Spec, Status = object> extends RunContext<Status> {
+  spec: Spec & CommonSpec;
+  service: KubeObject;
+  /** The service's entries. With `bindingOptional` they are empty unless they are inherited. */
+  entries: Entries;
+  /**
+   * The mappers that this process has loaded with `--mapper`. Built-in ones may be among them.
+   * @internal
+   */
+  mappers: readonly Mapper[];
+  /**
+   * Set when this run is a step of another mapper.
+   * @internal
+   */
+  step: StepContext | undefined;
+  /**
+   * Runs another mapper's code on this one's service, and gives its whole output. Throws NotReady, redacted.
+   * @internal
+   */
+  runStep(this: void, mapper: SecretMapper, step: Step): Promise<Entries>;
+}
+
+/** All that `map` is given by a mapper that has no service. */
+export interface GeneratorContext<Spec, Status = object> extends RunContext<Status> {
   spec: Spec;
-  metadata: ObjectMeta;
-  memo: Memo;
-  /** The names of the entries that the output holds, or that mappers downstream may still hold. */
-  held: readonly string[];
-  /** The output has been emptied already. */
-  isRevoked: boolean;
-  /** Nothing will be stored, and the objects at hand may be only a part of the cluster. */
-  isPreview: boolean;
-  read: RunInputs;
-  /** Reads from the API server and not from the cache. Confirm with it before anything is withdrawn. */
-  live: RunInputs;
+}
+
+export type EntryValue = string | Uint8Array;
+
+/** Entries to add or override. One that is undefined is left as it was. */
+export type Mapped = Record<string, EntryValue | undefined> | ReadonlyMap<string, EntryValue | undefined>;
+
+export type MapResult = Mapped | Entries | Promise<Mapped | Entries>;
+
+/** All that a forwarder's `choose` is given. */
+export interface ChooseContext<Spec, Status> extends Pick<RunContext, "metadata" | "signal"> {
+  spec: Spec;
+  read: Inputs;
+  /** Sets fields of the forwarder's own status. They are kept if `choose` then throws. */
+  report(this: void, status: Partial<Status>): void;
 }

@@ -1,16 +1,24 @@
-import { UP_TO_DATE } from "@svcbind/conventions";
+import { MAPPER_CATEGORY, UP_TO_DATE } from "@svcbind/conventions";
 import { guessPlural, MESSAGE_COLUMN, READY_COLUMNS } from "@svcbind/kube";
 import type { KindDefinition, PrinterColumn } from "@svcbind/kube";
 import type * as z from "zod";
-import type { Entries } from "./entries.js";
 import { LIMITS } from "./limits.js";
-import type { DefinedMapper, Forwarder, ForwarderOptions, GeneratorOptions, MapContext } from "./mapper.js";
-import type { Mapped, MapperIdentity, ServiceMapperOptions, SecretMapper } from "./mapper.js";
-import { MAPPER_CATEGORY } from "../runtime/output/provenance.js";
-import type { GrantInput } from "./context.js";
+import type { Forwarder, GeneratorMapper, ImportMapper, SecretMapper, ServiceMapper } from "./mapper.js";
+import type {
+  ForwarderOptions,
+  GeneratorOptions,
+  ImportOptions,
+  MapperIdentity,
+  MapperOptions,
+  OutputOptions,
+} from "./options.js";
 import { forwarderStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
 
-function define(identity: MapperIdentity, spec: z.ZodType, status: z.ZodType): DefinedMapper {
+function define(
+  identity: MapperIdentity,
+  spec: z.ZodType,
+  status: z.ZodType,
+): Omit<Forwarder, "role" | "choose"> {
   const {
     apiVersion,
     kind,
@@ -21,7 +29,7 @@ function define(identity: MapperIdentity, spec: z.ZodType, status: z.ZodType): D
   if (!/^[a-z0-9-]+(\.[a-z0-9-]+)+\/[a-z][a-z0-9]*$/.test(apiVersion)) {
     throw new TypeError(`${kind}: apiVersion must be a domain and a version, such as mapping.example.com/v1`);
   }
-  const { otherKinds = [], deadlineSeconds = LIMITS.defaultDeadlineSeconds, serviceOf } = identity;
+  const { otherKinds = [], deadlineSeconds = LIMITS.defaultDeadlineSeconds } = identity;
   if (!(deadlineSeconds >= 1 && deadlineSeconds <= LIMITS.deadlineSeconds)) {
     throw new TypeError(`${kind}: deadlineSeconds must be from 1 to ${LIMITS.deadlineSeconds}`);
   }
@@ -50,7 +58,7 @@ function define(identity: MapperIdentity, spec: z.ZodType, status: z.ZodType): D
     ],
   };
   const alsoReads = identity.alsoReads ?? [];
-  return { name, definition, alsoReads, otherKinds, deadlineSeconds, ...(serviceOf && { serviceOf }) };
+  return { name, definition, alsoReads, otherKinds, deadlineSeconds };
 }
 
 const SERVICE_COLUMNS: PrinterColumn[] = [
@@ -68,63 +76,60 @@ function withOwnFields(
   return common.extend(status.shape);
 }
 
-function writingFields<Schema extends z.ZodObject, Status extends z.ZodObject>(
-  options: ServiceMapperOptions<Schema, Status> | GeneratorOptions<Schema, Status>,
-): Pick<SecretMapper, "role" | "references" | "stateful" | "durableMemo" | "keepsSecret" | "map"> {
-  const { references = [], stateful = false, durableMemo = false, keepsSecret } = options;
-  return {
-    role: "map",
-    references,
-    stateful,
-    durableMemo,
-    ...(keepsSecret && { keepsSecret: (spec) => keepsSecret(spec as z.output<Schema>) }),
-    map: (input) => {
-      const result = options.map(input as MapContext<z.output<Schema>, z.output<Status>>);
-      return result instanceof Promise ? result.then(asMapped) : asMapped(result);
-    },
-  };
+function writing<Status extends z.ZodObject>(
+  options: OutputOptions<Status>,
+): Pick<SecretMapper, "references" | "durableMemo"> {
+  return { references: options.references ?? [], durableMemo: options.durableMemo ?? false };
 }
 
-const asMapped = (result: Mapped | Entries): Mapped =>
-  Symbol.iterator in result ? new Map(result as Entries) : result;
+const serviceFreeStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true });
 
 /** Defines a mapper that writes a binding Secret. The SDK owns its watches, its Secret and its status. */
 export function defineMapper<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
-  options: ServiceMapperOptions<Schema, Status>,
-): SecretMapper {
+  options: MapperOptions<Schema, Status>,
+): ServiceMapper {
   const own: z.ZodObject = options.spec;
   const taken = ["service", "inherit"].find((field) => field in own.shape);
   if (taken) throw new TypeError(`${options.kind}: every mapper already has spec.${taken}`);
   const spec = own
     .safeExtend({ service: serviceSchema, inherit: inheritSchema(options.inheritByDefault ?? true) })
     .meta({ ...own.meta() });
+  const columns = [...SERVICE_COLUMNS, ...(options.columns ?? [])];
   return {
-    ...define(
-      { ...options, columns: [...SERVICE_COLUMNS, ...(options.columns ?? [])] },
-      spec,
-      withOwnFields(mapperStatusSchema, options),
-    ),
-    ...writingFields(options),
+    role: "service",
+    ...define({ ...options, columns }, spec, withOwnFields(mapperStatusSchema, options)),
+    ...writing(options),
     bindingOptional: options.bindingOptional ?? false,
     runsSteps: options.runsSteps ?? false,
+    map: (context) => options.map(context as Parameters<typeof options.map>[0]),
   };
 }
 
 /** Defines a mapper that needs no service. It makes its entries itself, or fetches them. */
 export function defineGenerator<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
   options: GeneratorOptions<Schema, Status>,
-): SecretMapper {
-  const { grant } = options;
+): GeneratorMapper {
   return {
-    ...define(
-      options,
-      options.spec,
-      withOwnFields(mapperStatusSchema.omit({ inheritedFrom: true }), options),
-    ),
-    ...writingFields(options),
-    bindingOptional: false,
-    isGenerator: true,
-    ...(grant && { grant: (input) => grant(input as GrantInput<z.output<Schema>>) }),
+    role: "generator",
+    ...define(options, options.spec, withOwnFields(serviceFreeStatusSchema, options)),
+    ...writing(options),
+    stateful: options.stateful ?? false,
+    keepsSecret: options.keepsSecret as GeneratorMapper["keepsSecret"],
+    map: (context) => options.map(context as Parameters<typeof options.map>[0]),
+  };
+}
+
+/** Defines a mapper whose entries are borrowed from another namespace, and can be withdrawn. */
+export function defineImport<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
+  options: ImportOptions<Schema, Status>,
+): ImportMapper {
+  return {
+    role: "import",
+    ...define(options, options.spec, withOwnFields(serviceFreeStatusSchema, options)),
+    ...writing(options),
+    serviceOf: options.serviceOf,
+    grant: options.grant as ImportMapper["grant"],
+    map: (context) => options.map(context as Parameters<typeof options.map>[0]),
   };
 }
 
@@ -132,10 +137,9 @@ export function defineGenerator<Schema extends z.ZodObject, Status extends z.Zod
 export function defineForwarder<Schema extends z.ZodObject, Status extends z.ZodObject>(
   options: ForwarderOptions<Schema, Status>,
 ): Forwarder {
-  const status = withOwnFields(forwarderStatusSchema, options);
   return {
-    ...define(options, options.spec, status),
-    role: "forward",
-    choose: (input) => options.choose(input as Parameters<typeof options.choose>[0]),
+    role: "forwarder",
+    ...define(options, options.spec, withOwnFields(forwarderStatusSchema, options)),
+    choose: (context) => options.choose(context as Parameters<typeof options.choose>[0]),
   };
 }

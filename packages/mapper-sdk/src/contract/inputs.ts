@@ -1,6 +1,5 @@
 import type { KubeObject, LabelSelector, Resource, TypeRef, View } from "@svcbind/kube";
 import type { Entries } from "./entries.js";
-import type { NamedRef } from "../runtime/output/provenance.js";
 
 export interface InputType extends TypeRef {
   /** The plural as the author stated it. It must agree with discovery. */
@@ -23,8 +22,11 @@ export interface Inputs {
   list(type: InputType, selector: LabelSelector, view?: View): Promise<KubeObject[]>;
   /** A Secret's or ConfigMap's own entries, or those of any other object's binding Secret. */
   entries(object: KubeObject): Promise<Entries>;
-  /** What discovery says of a kind. */
+  /**
+   * What discovery says of a kind.
+   * @internal
+   */
   resource(type: TypeRef): Promise<Resource>;
   /** An object of a kind that the mapper declares in `alsoReads` as cluster-scoped. */
-  findClusterScoped(ref: NamedRef): Promise<KubeObject | undefined>;
+  findClusterScoped(ref: InputRef): Promise<KubeObject | undefined>;
 }

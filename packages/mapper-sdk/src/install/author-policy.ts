@@ -1,3 +1,4 @@
+import { MAPPING_API_VERSION } from "@svcbind/conventions";
 import { fieldAt, openApiSchema, type KubeObject, type Resource } from "@svcbind/kube";
 import {
   mayAccess,
@@ -9,7 +10,6 @@ import {
 import type { Placement, Validation } from "@svcbind/conventions/install";
 import { referenceFieldsOf } from "../runtime/run/declared-reads.js";
 import type { FixedRead, Mapper } from "../contract/mapper.js";
-import { MAPPING_API_VERSION } from "../runtime/output/provenance.js";
 
 // One policy may cost 10,000,000, and each question to the authorizer costs 350,000.
 const MAX_CHECKS = 26;
@@ -59,7 +59,7 @@ function fixedReadChecks({ role, alsoReads, definition }: Mapper, hasReferences:
       message: `you need the right to get ${read.resource} (all of them) in this namespace, since a ${definition.kind} can read any`,
     }));
   const anySecret = mayGetAll({ apiGroup: "", resource: "secrets" });
-  if (role === "forward" || !hasReferences || checks.some(({ expression }) => expression === anySecret))
+  if (role === "forwarder" || !hasReferences || checks.some(({ expression }) => expression === anySecret))
     return checks;
   return [
     ...checks,
@@ -94,7 +94,7 @@ export function authorPolicy(mapper: Mapper, placement: Placement): KubeObject[]
   const named = references.map(({ list }) => list).join(" + ");
   // A forwarder chooses among all objects of the kind, whatever name its spec may hold.
   const [verb, refs] =
-    mapper.role === "map"
+    mapper.role !== "forwarder"
       ? ["get", named]
       : [
           "list",

@@ -12,7 +12,7 @@ function readRule({ apiGroup, resource }: FixedRead): PolicyRule {
   return { apiGroups: [apiGroup], resources: [resource], verbs: READ };
 }
 
-function otherKindRules({ otherKinds = [] }: Mapper, namespaced: boolean): PolicyRule[] {
+function otherKindRules({ otherKinds }: Mapper, namespaced: boolean): PolicyRule[] {
   return otherKinds
     .filter((kind) => kind.namespaced === namespaced)
     .flatMap((kind) => [ruleOn(kind, READ), ...(kind.status ? [ruleOn(kind, ["patch"], "status")] : [])]);
@@ -23,11 +23,12 @@ function namespacedRules(mapper: Mapper): PolicyRule[] {
   const verbs = copiesMemo(mapper) ? [...READ, "patch"] : READ;
   const rules = [ruleOn(definition, verbs), ruleOn(definition, ["patch"], "status"), EVENTS_RULE];
   rules.push(...otherKindRules(mapper, true));
-  if (mapper.role === "map") {
+  if (mapper.role !== "forwarder") {
     // Some clusters ask for this before they accept an owner reference that blocks deletion.
     rules.push(ruleOn(definition, ["update"], "finalizers"));
     rules.push({ apiGroups: [""], resources: ["secrets"], verbs: [...READ, "create", "update", "delete"] });
-    const mayNameConfigMap = mapper.bindingOptional || mapper.references.length > 0;
+    const mayNameConfigMap =
+      (mapper.role === "service" && mapper.bindingOptional) || mapper.references.length > 0;
     if (mayNameConfigMap) rules.push(readRule({ apiGroup: "", resource: "configmaps" }));
   }
   const isGranted = ({ apiGroup, resource }: FixedRead): boolean =>
@@ -44,7 +45,7 @@ function readSecretsOption(name: string): ChartOption {
 }
 
 export function mapperInstallation(mapper: Mapper, placement: Placement): Installation {
-  const { name, definition, otherKinds = [] } = mapper;
+  const { name, definition, otherKinds } = mapper;
   const kinds = [definition, ...otherKinds];
   const grants: Grant[] = [
     { suffix: "", scope: "watched", rules: namespacedRules(mapper) },
@@ -67,7 +68,7 @@ export function mapperInstallation(mapper: Mapper, placement: Placement): Instal
       [CONTROLLER_LABEL, MAPPER_READS_LABEL],
     ),
     authorPolicy: authorPolicy(mapper, placement),
-    ...(mapper.role === "map"
+    ...(mapper.role !== "forwarder"
       ? { secretKinds: [groupKind(definition)] }
       : { options: [readSecretsOption(name)] }),
   };
@@ -81,7 +82,7 @@ export function mapperDeclaration(mapper: Mapper): Declaration {
     .describe("Let it read Secrets, so that it can choose among them.");
   return {
     description: mapper.definition.description,
-    values: mapper.role === "forward" ? { readSecrets } : {},
+    values: mapper.role === "forwarder" ? { readSecrets } : {},
     installation: (placement) => mapperInstallation(mapper, placement),
   };
 }

@@ -43,7 +43,7 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
 
 /** The one reconciler that every mapper shares. */
 export function mapperController(mapper: Mapper, { mappers = [] }: MapperControllerOptions = {}): Controller {
-  const kinds = [mapper.definition, ...(mapper.otherKinds ?? [])];
+  const kinds = [mapper.definition, ...mapper.otherKinds];
   return {
     name: mapper.name,
     requires: kinds.map(({ apiVersion, kind }) => ({ apiVersion, kind })),

@@ -1,3 +1,4 @@
+import { isMapperKind } from "@svcbind/conventions";
 import {
   fieldAt,
   isObserved,
@@ -9,7 +10,7 @@ import {
 } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { LIMITS } from "../contract/limits.js";
-import { asNamedRef, identityOf, isMapperKind, upstreamRefs } from "./output/provenance.js";
+import { asNamedRef, identityOf, upstreamRefs } from "./output/provenance.js";
 
 const keyOf = (ref: ObjectRef): string => `${ref.namespace}/${identityOf(ref)}`;
 

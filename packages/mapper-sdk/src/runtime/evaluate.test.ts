@@ -1,6 +1,7 @@
 import { MemoryReader } from "@svcbind/kube";
 import { describe, expect, test } from "vitest";
-import { defineMapper, LIMITS, MAPPING_API_VERSION, NotReady, previewMapper, z } from "../index.js";
+import { defineMapper, NotReady, z } from "../index.js";
+import { LIMITS, MAPPING_API_VERSION, previewMapper } from "../internal.js";
 import type { KubeObject, MapperOptions } from "../index.js";
 import { testMapper } from "../testing.js";
 

@@ -7,28 +7,28 @@ import { findChainFault } from "./cycles.js";
 import { checkedRefsOf, fixedReadsOf, undeclaredReads } from "./run/declared-reads.js";
 import { choose, keepChoice, type Forwarded } from "./run/forward.js";
 import { REVOKED } from "./revocation/grants.js";
-import { LIMITS } from "../contract/limits.js";
-import { MapRun, type Pass } from "./run/map-run.js";
+import { isStateful } from "./output/memo.js";
+import { MapRun, type EvaluationScope } from "./run/map-run.js";
 import type { Forwarder, Mapper, SecretMapper } from "../contract/mapper.js";
 import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output/output.js";
 import { annotationOf, bindingNameOf, MEMO_ANNOTATION, namedRef, outputName } from "./output/provenance.js";
 import { ReadRecord } from "./run/read-record.js";
 import { RecordedInputs } from "./run/recorded-inputs.js";
-import { emptiedUpstream, Revocation, type Outcome } from "./revocation/revocation.js";
+import { emptiedUpstream, Revocation, type OutputDecision } from "./revocation/revocation.js";
 import { staleLinkUpstream } from "./stale-links.js";
-import { Supervisor, type Host } from "./run/supervisor.js";
+import { Supervisor, type ControllerHooks } from "./run/supervisor.js";
 
 export interface EvaluateOptions {
   mappers: readonly Mapper[];
   isPreview: boolean;
-  host?: Host;
+  hooks?: ControllerHooks;
   /** Reads past the cache. Default: the reader itself. */
   live?: Reader;
   /** The output as this process last knew it to be right. */
   lastInPlace?: KubeObject | undefined;
 }
 
-interface Decision extends Outcome {
+interface Decision extends OutputDecision {
   forwarded?: Forwarded | undefined;
   /** The mapper's present output Secret. */
   existing?: KubeObject | undefined;
@@ -64,7 +64,8 @@ function heldOutput(
   last: KubeObject | undefined,
 ): KubeObject | undefined {
   if (!last) return existing;
-  if (!mapper.stateful) return existing ?? (isPaused(object) || mapper.grant ? last : undefined);
+  if (!isStateful(mapper))
+    return existing ?? (isPaused(object) || mapper.role === "import" ? last : undefined);
   // Another revision, or another memo on the resource, means that another leader has written since.
   const isStillOurs = existing
     ? [undefined, revisionOf(last)?.token].includes(revisionOf(existing)?.token)
@@ -74,11 +75,11 @@ function heldOutput(
 
 async function decideOutput(
   mapper: SecretMapper,
-  pass: Pass,
+  scope: EvaluationScope,
   reader: Reader,
   options: EvaluateOptions,
 ): Promise<Decision> {
-  const { object, record } = pass;
+  const { object, record } = scope;
   const name = outputName(namedRef(object));
   const { value: existing, problem } = await attempt(() =>
     reader.get({ ...SECRET, namespace: record.namespace, name }),
@@ -91,7 +92,7 @@ async function decideOutput(
   await revocation.inspect(options.live ?? reader);
   const isPreview = options.isPreview || (isPaused(object) && !revocation.isDue);
   const run = await attempt(() =>
-    new MapRun(mapper, pass, { held, isPreview, mappers: options.mappers }).output(),
+    new MapRun(mapper, scope, { held, isPreview, mappers: options.mappers }).output(),
   );
   if (isPaused(object) && !held) run.problem ??= new NotReady("Paused", NOTHING_TO_HOLD);
   const fresh = run.problem ? { problem: run.problem } : { output: run.value };
@@ -105,12 +106,12 @@ async function decideOutput(
   return { ...outcome, existing };
 }
 
-async function decideForward(forwarder: Forwarder, pass: Pass): Promise<Decision> {
-  const { object, record } = pass;
+async function decideForward(forwarder: Forwarder, scope: EvaluationScope): Promise<Decision> {
+  const { object, record } = scope;
   if (isPaused(object) && !bindingNameOf(object)) return { problem: new NotReady("Paused", NOTHING_TO_HOLD) };
   const reported = {};
   const { value: forwarded, problem } = await attempt(() =>
-    isPaused(object) ? keepChoice(pass, reported) : choose(forwarder, pass, reported),
+    isPaused(object) ? keepChoice(scope, reported) : choose(forwarder, scope, reported),
   );
   if (!record.revokedInput) return { forwarded, problem, reported };
   const revoked = new NotReady(REVOKED, emptiedUpstream(record.revokedInput, record.namespace));
@@ -125,16 +126,11 @@ export async function evaluate(
   options: EvaluateOptions,
 ): Promise<Evaluation> {
   const namespace = object.metadata.namespace ?? "";
-  const crosses = mapper.role === "map" && mapper.grant !== undefined;
+  const crosses = mapper.role === "import";
   const record = new ReadRecord(namespace, fixedReadsOf(mapper), crosses);
-  const supervisor = new Supervisor(
-    object,
-    record,
-    mapper.deadlineSeconds ?? LIMITS.defaultDeadlineSeconds,
-    options.host,
-  );
+  const supervisor = new Supervisor(object, record, mapper.deadlineSeconds, options.hooks);
   const checkedRefs = checkedRefsOf(mapper, object.spec);
-  const pass: Pass = {
+  const scope: EvaluationScope = {
     object,
     record,
     inputs: new RecordedInputs(reader, record),
@@ -144,9 +140,9 @@ export async function evaluate(
   };
   let decision: Decision;
   try {
-    decision = await (mapper.role === "map"
-      ? decideOutput(mapper, pass, reader, options)
-      : decideForward(mapper, pass));
+    decision = await (mapper.role !== "forwarder"
+      ? decideOutput(mapper, scope, reader, options)
+      : decideForward(mapper, scope));
   } finally {
     record.isClosed = true;
   }
@@ -164,9 +160,9 @@ export async function evaluate(
     ),
     staleUpstream: fault ? undefined : await staleLinkUpstream(upstream, namespace, reader),
     callsForRetry: supervisor.callsForRetry,
-    refreshAt: pass.refreshAt,
+    refreshAt: scope.refreshAt,
     reads: record.objects,
-    warnings: options.host ? [] : [...new Set(pass.warnings)].map((text) => supervisor.redact(text)),
+    warnings: options.hooks ? [] : [...new Set(scope.warnings)].map((text) => supervisor.redact(text)),
     undeclared: crosses ? [] : await undeclaredReads(record, checkedRefs, reader),
   };
 }

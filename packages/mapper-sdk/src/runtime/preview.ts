@@ -41,7 +41,7 @@ export async function previewMapper(
   return {
     status: mapperStatus(object, { ...evaluation, existing: secret }, now),
     secret,
-    problem: problem && { reason: problem.reason, ...(problem.diagnosis ?? { cause: problem.message }) },
+    problem: problem && { reason: problem.reason, ...problem.diagnosis },
     reads,
     warnings,
     undeclared,
@@ -51,7 +51,7 @@ export async function previewMapper(
 
 /** What an object of a mapper's kind, or of one of its other kinds, is fed by. The mapper need not be loaded. */
 export function serviceOf(object: KubeObject, mapper?: Mapper): ObjectRef | undefined {
-  const stated = mapper?.serviceOf?.(object);
+  const stated = mapper?.role === "import" ? mapper.serviceOf(object) : undefined;
   const local =
     asNamedRef(fieldAt(object, "spec", "service")) ?? asNamedRef(fieldAt(object, "status", "service"));
   return stated ?? (local && { ...local, namespace: object.metadata.namespace });

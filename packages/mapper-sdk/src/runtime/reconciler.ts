@@ -5,13 +5,13 @@ import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
 import { liveReader } from "./live-reads.js";
 import type { Mapper } from "../contract/mapper.js";
-import { copiesMemo } from "./output/memo.js";
+import { copiesMemo, isStateful } from "./output/memo.js";
 import { OutputWriter, Postponed, SECRETS } from "./output/output-writer.js";
 import { hasSameData, outputSecret } from "./output/output.js";
 import { Pacer } from "./run/pacer.js";
 import { annotationOf, MEMO_ANNOTATION, namedRef, outputName } from "./output/provenance.js";
 import { mapperStatus } from "./status.js";
-import type { Host } from "./run/supervisor.js";
+import type { ControllerHooks } from "./run/supervisor.js";
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 60_000;
@@ -57,12 +57,11 @@ export class Reconciler {
 
   async reconcile(key: string, resource: KubeObject, reader: Reader): Promise<void> {
     const { mapper, runtime } = this;
-    const isStateful = mapper.role === "map" && mapper.stateful;
-    if (isStateful) await this.#confirmAbsence(resource, reader);
+    if (isStateful(mapper)) await this.#confirmAbsence(resource, reader);
     const evaluation = await evaluate(mapper, resource, reader, {
       mappers: this.mappers,
       isPreview: false,
-      host: this.#hostFor(key, resource),
+      hooks: this.#hooksFor(key, resource),
       live: this.#live,
       lastInPlace: this.#writer.lastInPlace(key),
     });
@@ -71,7 +70,7 @@ export class Reconciler {
 
     const { output, existing } = evaluation;
     if (output) {
-      if (isStateful && existing && !hasSameData(existing, outputSecret(resource, output, undefined)))
+      if (isStateful(mapper) && existing && !hasSameData(existing, outputSecret(resource, output, undefined)))
         await this.#confirm(resource, existing);
       try {
         evaluation.existing = await this.#writer.write(key, resource, output, existing);
@@ -89,7 +88,7 @@ export class Reconciler {
     );
   }
 
-  #hostFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): Host {
+  #hooksFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): ControllerHooks {
     const { signal, log } = this.runtime;
     return {
       signal,

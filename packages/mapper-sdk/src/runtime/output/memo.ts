@@ -7,9 +7,11 @@ import type { Memo } from "../../contract/context.js";
 
 const memoSchema = z.record(z.string(), z.string());
 
+export const isStateful = (mapper: Mapper): boolean => mapper.role === "generator" && mapper.stateful;
+
 /** A restore from backup keeps a resource's annotations and drops its status, so a memo that must last goes there. */
 export const copiesMemo = (mapper: Mapper): boolean =>
-  mapper.role === "map" && (mapper.stateful === true || mapper.durableMemo === true);
+  isStateful(mapper) || (mapper.role !== "forwarder" && mapper.durableMemo);
 
 /** The memo on an output Secret, or its copy on the resource. */
 export function memoOf(object: KubeObject | undefined): Memo | undefined {

@@ -3,7 +3,7 @@ import { compareText, describeRef, fieldAt, NotReady, SECRET, type KubeObject } 
 import * as z from "zod";
 import { ownEntries } from "../../contract/entries.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { Mapped } from "../../contract/mapper.js";
+import type { MapResult } from "../../contract/context.js";
 import { annotationOf, controllerOf, identityOf, namedRef, outputName } from "./provenance.js";
 import { INHERITED_ANNOTATION, MAPPER_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
 import { DIRECTORY_ANNOTATION, GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
@@ -60,9 +60,12 @@ function toBytes(name: string, value: unknown): Buffer {
 }
 
 /** Lays the mapped entries over the inherited ones, within what a Secret can hold. */
-export function mergeEntries(inherited: Iterable<[string, Buffer]>, mapped: Mapped): Output["entries"] {
+export function mergeEntries(
+  inherited: Iterable<[string, Buffer]>,
+  mapped: Awaited<MapResult>,
+): Output["entries"] {
   const entries = new Map(inherited);
-  const additions: Iterable<[string, unknown]> = mapped instanceof Map ? mapped : Object.entries(mapped);
+  const additions: Iterable<[string, unknown]> = Symbol.iterator in mapped ? mapped : Object.entries(mapped);
   for (const [name, value] of additions) if (value !== undefined) entries.set(name, toBytes(name, value));
 
   const fix = "map less, or set inherit to false";

@@ -3,8 +3,6 @@ import { fieldAt, groupKind, isSecret, shortenName, textAt } from "@svcbind/kube
 import type { KubeObject, ObjectRef, OwnerReference, TypeRef } from "@svcbind/kube";
 import type * as z from "zod";
 
-export { isMapperKind, MAPPER_CATEGORY, MAPPING_API_VERSION } from "@svcbind/conventions";
-
 /** On a ClusterRole, grants its rules to every mapper. */
 export const MAPPER_READS_LABEL = `${PREFIX}/mapper-reads`;
 

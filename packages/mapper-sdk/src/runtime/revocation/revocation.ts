@@ -19,10 +19,10 @@ import { outputIn, type Output } from "../output/output.js";
 import { GRANTS_ANNOTATION, namedRef, outputName, REVOKED_ANNOTATION } from "../output/provenance.js";
 import { ReadRecord, UPSTREAM_PENDING } from "../run/read-record.js";
 import { RecordedInputs } from "../run/recorded-inputs.js";
-import type { Grant } from "../../contract/context.js";
+import type { GrantAnswer } from "../../contract/built-in.js";
 
 /** What to write, and what to report. With no output, the last good Secret stays. */
-export interface Outcome {
+export interface OutputDecision {
   output?: Output | undefined;
   problem?: NotReady | undefined;
   isRevoked?: boolean;
@@ -46,7 +46,7 @@ export class Revocation {
   readonly #root: string | undefined;
   readonly #record: GrantRecord;
   readonly #lent: string[];
-  #grant: Grant | "ended" | undefined;
+  #grant: GrantAnswer | undefined;
   #behind: Awaited<ReturnType<typeof withdrawalSince>>;
 
   constructor(
@@ -57,7 +57,7 @@ export class Revocation {
     private readonly isPreview: boolean,
   ) {
     this.#namespace = object.metadata.namespace ?? "";
-    this.#root = mapper.grant && `${this.#namespace}/${outputName(namedRef(object))}`;
+    this.#root = mapper.role === "import" ? `${this.#namespace}/${outputName(namedRef(object))}` : undefined;
     this.#record = grantsOf(held);
     const names = (held && this.#root && ownEntries(held)?.names()) || [];
     this.#lent = [...new Set([...names, ...(this.#record.dropped ?? [])])];
@@ -80,7 +80,7 @@ export class Revocation {
   }
 
   /** `fresh` is what the mapper gave. A paused mapper keeps its output unless that holds something withdrawn. */
-  async settle(fresh: Outcome, record: ReadRecord, isPaused: boolean): Promise<Outcome> {
+  async settle(fresh: OutputDecision, record: ReadRecord, isPaused: boolean): Promise<OutputDecision> {
     const { output, problem } = fresh;
     const epochs = output ? epochsBehind(record.secrets) : {};
     const behindFresh = await this.#since(epochs);
@@ -99,7 +99,7 @@ export class Revocation {
       return this.#revoke(emptiedUpstream(refOf(this.#behind.root), this.#namespace));
     const isStillEmpty = this.#wasEmptied && !this.#root;
     if (problem && (isStillEmpty || (this.#behind && problem.reason !== UPSTREAM_PENDING))) {
-      const { cause, fix } = problem.diagnosis ?? { cause: problem.message };
+      const { cause, fix } = problem.diagnosis;
       return this.#revoke({
         cause: `shared entries were withdrawn, so the Secret is empty until it can be made again: ${cause}`,
         fix,
@@ -122,9 +122,9 @@ export class Revocation {
     return allowed ? this.#lent.filter((name) => !allowed.includes(name)) : [];
   }
 
-  async #askGrant(live: Reader): Promise<Grant | "ended" | undefined> {
+  async #askGrant(live: Reader): Promise<GrantAnswer | undefined> {
     const { mapper, object, held } = this;
-    if (!mapper.grant || !(held || hasHadOutput(mapper, object))) return undefined;
+    if (mapper.role !== "import" || !(held || hasHadOutput(mapper, object))) return undefined;
     const record = new ReadRecord(this.#namespace, fixedReadsOf(mapper), true);
     try {
       return await mapper.grant({
@@ -166,7 +166,7 @@ export class Revocation {
     return { ...output, notes: { ...output.notes, [GRANTS_ANNOTATION]: formatGrants(record) } };
   }
 
-  #revoke(diagnosis: Diagnosis): Outcome {
+  #revoke(diagnosis: Diagnosis): OutputDecision {
     const { mapper, object, held } = this;
     const problem = new NotReady(REVOKED, diagnosis);
     if (!held && !hasHadOutput(mapper, object)) return { problem, isRevoked: true };

@@ -9,7 +9,7 @@ export interface CheckedRef extends TypeRef {
 }
 
 /** The kinds of which a mapper may read any object. */
-export function fixedReadsOf({ alsoReads, otherKinds = [] }: Mapper): FixedRead[] {
+export function fixedReadsOf({ alsoReads, otherKinds }: Mapper): FixedRead[] {
   const own = otherKinds.map(({ apiVersion, plural, namespaced }) => ({
     apiGroup: splitApiVersion(apiVersion).group,
     resource: plural,
@@ -20,8 +20,8 @@ export function fixedReadsOf({ alsoReads, otherKinds = [] }: Mapper): FixedRead[
 
 /** The fields of the spec that name objects to read. */
 export function referenceFieldsOf(mapper: Mapper): readonly string[] {
-  if (mapper.role === "forward") return ["service"];
-  return mapper.isGenerator ? mapper.references : ["service", ...mapper.references];
+  if (mapper.role === "forwarder") return ["service"];
+  return mapper.role === "service" ? ["service", ...mapper.references] : mapper.references;
 }
 
 export function checkedRefsOf(mapper: Mapper, spec: unknown): CheckedRef[] {
@@ -30,7 +30,7 @@ export function checkedRefsOf(mapper: Mapper, spec: unknown): CheckedRef[] {
     .flatMap((ref) => {
       const [apiVersion, kind, name] = ["apiVersion", "kind", "name"].map((field) => textAt(ref, field));
       // For a computed name, and for a forwarder, the policy asks for the right to all objects of the kind.
-      const isExact = mapper.role === "map" && !name?.includes("{");
+      const isExact = mapper.role !== "forwarder" && !name?.includes("{");
       return apiVersion && kind ? [{ apiVersion, kind, name: isExact ? name : undefined }] : [];
     });
 }

@@ -1,7 +1,7 @@
 import { fieldAt, isSecret, parseSpec, textAt, type KubeObject } from "@svcbind/kube";
 import { directoryOf } from "../output/directory.js";
 import { ownEntries } from "../../contract/entries.js";
-import type { Pass } from "./map-run.js";
+import type { EvaluationScope } from "./map-run.js";
 import type { Forwarder } from "../../contract/mapper.js";
 import { revisionOf } from "../output/output.js";
 import { asNamedRef, namedRef, type NamedRef } from "../output/provenance.js";
@@ -17,7 +17,7 @@ export interface Forwarded {
   directory: string | undefined;
 }
 
-async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forwarded> {
+async function forwarded(service: KubeObject, { inputs }: EvaluationScope): Promise<Forwarded> {
   await inputs.use(service);
   const own = isSecret(service) ? revisionOf(service) : undefined;
   const isMapper = await inputs.isMapper(service);
@@ -33,24 +33,28 @@ async function forwarded(service: KubeObject, { inputs }: Pass): Promise<Forward
 }
 
 /** Runs a forwarder's `choose`. Its own status fields go into `reported`. */
-export async function choose(forwarder: Forwarder, pass: Pass, reported: object): Promise<Forwarded> {
-  const { object, inputs, supervisor } = pass;
+export async function choose(
+  forwarder: Forwarder,
+  scope: EvaluationScope,
+  reported: object,
+): Promise<Forwarded> {
+  const { object, inputs, supervisor } = scope;
   const spec = parseSpec(forwarder.definition.spec, object.spec) as object;
   const report = (fields: object): void => void Object.assign(reported, fields);
   const service = await supervisor.run(async (signal) => {
     const input = { spec, metadata: object.metadata, read: inputs, report, signal };
     return forwarder.choose(input);
   });
-  return forwarded(service, pass);
+  return forwarded(service, scope);
 }
 
 /** A paused forwarder stays with the service in `status.service`, and with its status if it names none. */
-export async function keepChoice(pass: Pass, reported: object): Promise<Forwarded | undefined> {
-  const status = fieldAt(pass.object, "status");
-  Object.assign(reported, ownStatusOf(pass.object));
+export async function keepChoice(scope: EvaluationScope, reported: object): Promise<Forwarded | undefined> {
+  const status = fieldAt(scope.object, "status");
+  Object.assign(reported, ownStatusOf(scope.object));
   const ref = asNamedRef(fieldAt(status, "service"));
   if (!ref) return undefined;
-  const service = await pass.inputs.find(ref);
-  if (!service) throw pass.inputs.notFound("ServiceNotFound", ref);
-  return forwarded(service, pass);
+  const service = await scope.inputs.find(ref);
+  if (!service) throw scope.inputs.notFound("ServiceNotFound", ref);
+  return forwarded(service, scope);
 }

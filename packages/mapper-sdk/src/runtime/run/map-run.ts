@@ -3,8 +3,9 @@ import { checkedRefsOf, fixedReadsOf, type CheckedRef } from "./declared-reads.j
 import { checkDirectory, directoryOf, namesOwnFile } from "../output/directory.js";
 import { Entries, ownEntries } from "../../contract/entries.js";
 import { isEmptied } from "../revocation/grants.js";
-import type { CommonSpec, MapContext, Mapper, SecretMapper, Step } from "../../contract/mapper.js";
-import { copiesMemo, formatMemo, memoOf } from "../output/memo.js";
+import type { Step } from "../../contract/built-in.js";
+import type { Mapper, SecretMapper } from "../../contract/mapper.js";
+import { copiesMemo, formatMemo, isStateful, memoOf } from "../output/memo.js";
 import { mergeEntries, type Output } from "../output/output.js";
 import { annotationOf, bindingNameOf, identityOf, namedRef } from "../output/provenance.js";
 import {
@@ -15,11 +16,11 @@ import {
 } from "../output/provenance.js";
 import type { ReadRecord } from "./read-record.js";
 import type { RecordedInputs } from "./recorded-inputs.js";
-import type { Memo, RunContext } from "../../contract/context.js";
+import type { CommonSpec, MapContext, Memo, RunContext } from "../../contract/context.js";
 import type { Supervisor } from "./supervisor.js";
 
 /** What the parts of one evaluation share. */
-export interface Pass {
+export interface EvaluationScope {
   object: KubeObject;
   record: ReadRecord;
   inputs: RecordedInputs;
@@ -41,9 +42,12 @@ export interface MapRunOptions {
  * drops the memo, and a stranger's Secret under the output's name ends `status.binding`.
  */
 export function hasHadOutput(mapper: SecretMapper, object: KubeObject): boolean {
-  const traces = mapper.stateful ? [memoOf(object), textAt(object, "status", "revisionTime")] : [];
+  const traces = isStateful(mapper) ? [memoOf(object), textAt(object, "status", "revisionTime")] : [];
   return [bindingNameOf(object), ...traces].some((sign) => sign !== undefined);
 }
+
+const canBeStep = (mapper: Mapper): boolean =>
+  (mapper.role === "service" && !mapper.runsSteps) || (mapper.role === "generator" && !mapper.stateful);
 
 /** One run of a mapper's `map`, with the steps that it calls. */
 export class MapRun {
@@ -54,17 +58,17 @@ export class MapRun {
 
   constructor(
     private readonly mapper: SecretMapper,
-    private readonly pass: Pass,
+    private readonly scope: EvaluationScope,
     private readonly options: MapRunOptions,
   ) {}
 
   /** Throws NotReady, or a passing error. */
   async output(): Promise<Output> {
-    const { mapper, pass } = this;
-    const { object, inputs, supervisor } = pass;
+    const { mapper, scope } = this;
+    const { object, inputs, supervisor } = scope;
     const spec = parseSpec(mapper.definition.spec, object.spec ?? {}) as CommonSpec;
-    const service = mapper.isGenerator ? undefined : await inputs.find(spec.service);
-    if (!mapper.isGenerator && !service) throw inputs.notFound("ServiceNotFound", spec.service);
+    const service = mapper.role === "service" ? await inputs.find(spec.service) : undefined;
+    if (mapper.role === "service" && !service) throw inputs.notFound("ServiceNotFound", spec.service);
     const entries = await this.#entriesFor(mapper, spec, service);
 
     return supervisor.run(async (signal) => {
@@ -72,19 +76,20 @@ export class MapRun {
       const merged = await this.#map(mapper, context, spec, entries);
       const memo = this.#memo ?? context.memo;
       // An empty memo is stored too where an earlier one must not come back from the resource.
-      const hasMemo = mapper.stateful || Object.keys(memo).length > 0 || this.#copiedMemo() !== undefined;
+      const hasMemo = isStateful(mapper) || Object.keys(memo).length > 0 || this.#copiedMemo() !== undefined;
       const notes = {
         [DIRECTORY_ANNOTATION]: this.#directory ?? this.#directoryUpstream(service, merged),
         [INHERITED_ANNOTATION]: this.#inheritedFrom,
         [MEMO_ANNOTATION]: hasMemo ? formatMemo(memo) : undefined,
-        [KEPT_ANNOTATION]: mapper.keepsSecret?.(spec) ? object.apiVersion : undefined,
+        [KEPT_ANNOTATION]:
+          mapper.role === "generator" && mapper.keepsSecret?.(spec) ? object.apiVersion : undefined,
       };
       return { entries: merged, notes, reported: this.#ownStatus() };
     });
   }
 
   #copiedMemo(): Memo | undefined {
-    return copiesMemo(this.mapper) ? memoOf(this.pass.object) : undefined;
+    return copiesMemo(this.mapper) ? memoOf(this.scope.object) : undefined;
   }
 
   #ownStatus(): Record<string, unknown> {
@@ -99,9 +104,9 @@ export class MapRun {
    * both a path and the file, since a path alone may well be served by another binding.
    */
   #directoryUpstream(service: KubeObject | undefined, entries: Output["entries"]): string | undefined {
-    if (this.mapper.grant) return undefined;
+    if (this.mapper.role === "import") return undefined;
     const inherited = service && this.#inheritedFrom !== undefined ? bindingNameOf(service) : undefined;
-    for (const secret of this.pass.record.secrets) {
+    for (const secret of this.scope.record.secrets) {
       const directory = directoryOf(secret);
       if (directory && (secret.metadata.name === inherited || namesOwnFile(entries, directory)))
         return directory;
@@ -110,16 +115,16 @@ export class MapRun {
   }
 
   #context(signal: AbortSignal): RunContext {
-    const { mapper, pass } = this;
+    const { mapper, scope } = this;
     const { held, isPreview } = this.options;
     const previous = held && !isEmptied(held) ? ownEntries(held) : undefined;
-    if (previous) pass.supervisor.otherEntries.push(previous);
+    if (previous) scope.supervisor.otherEntries.push(previous);
     return {
-      metadata: pass.object.metadata,
-      read: pass.inputs,
+      metadata: scope.object.metadata,
+      read: scope.inputs,
       signal,
       previous,
-      isLost: !held && hasHadOutput(mapper, pass.object),
+      isLost: !held && hasHadOutput(mapper, scope.object),
       memo: memoOf(held) ?? this.#copiedMemo() ?? {},
       isPreview,
       remember: (memo) => void (this.#memo = { ...this.#memo, ...memo }),
@@ -129,10 +134,10 @@ export class MapRun {
         const at = new Date(typeof when === "number" ? Date.now() + when : when);
         if (Number.isNaN(at.getTime()))
           throw new NotReady("MapperFailed", "the mapper gave refreshAfter no valid time");
-        if (!pass.refreshAt || at < pass.refreshAt) pass.refreshAt = at;
+        if (!scope.refreshAt || at < scope.refreshAt) scope.refreshAt = at;
       },
-      markPublic: (text) => void pass.supervisor.publicTexts.push(text),
-      warn: (text) => void pass.warnings.push(text),
+      markPublic: (text) => void scope.supervisor.publicTexts.push(text),
+      warn: (text) => void scope.warnings.push(text),
     };
   }
 
@@ -143,9 +148,9 @@ export class MapRun {
     entries: Entries,
   ): Promise<Output["entries"]> {
     const runStep = (inner: SecretMapper, step: Step): Promise<Entries> =>
-      this.pass.supervisor.contain(() => this.#step(inner, step, context, spec));
+      this.scope.supervisor.contain(() => this.#step(inner, step, context, spec));
     const input = { ...context, spec, entries, mappers: this.options.mappers, runStep };
-    const inherits = mapper.isGenerator || (spec.inherit && !mapper.runsSteps);
+    const inherits = mapper.role !== "service" || (spec.inherit && !mapper.runsSteps);
     return mergeEntries(inherits ? entries : [], await mapper.map(input as MapContext<object>));
   }
 
@@ -156,12 +161,7 @@ export class MapRun {
     outerSpec: CommonSpec,
   ): Promise<Entries> {
     const { kind } = mapper.definition;
-    if (
-      mapper.role !== "map" ||
-      mapper.runsSteps ||
-      mapper.grant ||
-      (mapper.stateful && !this.mapper.stateful)
-    ) {
+    if (!canBeStep(mapper)) {
       throw new NotReady("InvalidSpec", {
         cause: `a ${kind} cannot be a step`,
         fix: "make it a resource of its own",
@@ -169,11 +169,11 @@ export class MapRun {
     }
     const given = {
       ...(step.spec as object | undefined),
-      ...(!mapper.isGenerator && { service: outerSpec.service }),
-      ...(!mapper.isGenerator && !step.entries && !outerSpec.inherit && { inherit: false }),
+      ...(mapper.role === "service" && { service: outerSpec.service }),
+      ...(mapper.role === "service" && !step.entries && !outerSpec.inherit && { inherit: false }),
     };
     const spec = parseSpec(mapper.definition.spec, given) as CommonSpec;
-    const { record, checkedRefs, supervisor } = this.pass;
+    const { record, checkedRefs, supervisor } = this.scope;
     record.fixedReads.push(...fixedReadsOf(mapper));
     checkedRefs.push(...checkedRefsOf(mapper, spec));
 
@@ -199,18 +199,18 @@ export class MapRun {
     spec: CommonSpec,
     service: KubeObject | undefined,
   ): Promise<Entries> {
-    if (!service || mapper.isGenerator) return new Entries("the input");
+    if (!service || mapper.role !== "service") return new Entries("the input");
     const usesBinding =
       !mapper.runsSteps &&
       (!mapper.bindingOptional || (spec.inherit && (await this.#promisesBinding(service))));
     if (!usesBinding) return new Entries(describeRef(spec.service));
     if (spec.inherit) this.#inheritedFrom = identityOf(spec.service);
-    return this.pass.inputs.bindingEntries(service);
+    return this.scope.inputs.bindingEntries(service);
   }
 
   /** Going on without a binding that should be there would drop its entries from the output. */
   async #promisesBinding(service: KubeObject): Promise<boolean> {
-    const { inputs, object } = this.pass;
+    const { inputs, object } = this.scope;
     if (bindingNameOf(service) !== undefined || (await inputs.isMapper(service))) return true;
     const { held } = this.options;
     const before = held

@@ -1,3 +1,4 @@
+import { isMapperKind } from "@svcbind/conventions";
 import { UP_TO_DATE } from "@svcbind/conventions";
 import {
   conditionOf,
@@ -13,14 +14,7 @@ import type { KubeObject, LabelSelector, Reader, Resource, TypeRef, View } from 
 import { ownEntries, type Entries } from "../../contract/entries.js";
 import { isEmptied, REVOKED } from "../revocation/grants.js";
 import type { InputRef, Inputs, InputType } from "../../contract/inputs.js";
-import {
-  bindingNameOf,
-  identityOf,
-  isMapperKind,
-  namedRef,
-  writerOf,
-  type NamedRef,
-} from "../output/provenance.js";
+import { bindingNameOf, identityOf, namedRef, writerOf, type NamedRef } from "../output/provenance.js";
 import { ReadRecord, UPSTREAM_PENDING } from "./read-record.js";
 import type { RunInputs } from "../../contract/context.js";
 import { outsideMapper } from "./stray-errors.js";
@@ -88,7 +82,7 @@ export class RecordedInputs implements RunInputs {
 
   inNamespace(namespace: string): RunInputs {
     if (this.record.mayCrossNamespaces) return new RecordedInputs(this.reader, this.record, namespace);
-    throw new NotReady("MapperFailed", "the mapper reads another namespace without defining grant");
+    throw new NotReady("MapperFailed", "only an import may read another namespace");
   }
 
   /** The entries of a service's binding Secret, which must exist. */

@@ -1,12 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { ConnectionError, describeDiagnosis, NotReady, stringifyJson, type KubeObject } from "@svcbind/kube";
+import {
+  ConnectionError,
+  describeDiagnosis,
+  NotReady,
+  stringifyJson,
+  type Diagnosis,
+  type KubeObject,
+} from "@svcbind/kube";
 import { ownEntries } from "../../contract/entries.js";
 import type { ReadRecord } from "./read-record.js";
 import { describeCrash, redact } from "./redaction.js";
 import { asMapper } from "./stray-errors.js";
 
 /** What a controller adds to the runs of a mapper's code. A preview has none of it. */
-export interface Host {
+export interface ControllerHooks {
   /** Aborts when the process stops leading. */
   signal: AbortSignal;
   /** Starts the run when it is the namespace's turn. */
@@ -30,12 +37,12 @@ export class Supervisor {
     private readonly object: KubeObject,
     private readonly record: ReadRecord,
     private readonly deadlineSeconds: number,
-    private readonly host: Host | undefined,
+    private readonly hooks: ControllerHooks | undefined,
   ) {}
 
   /** Throws NotReady, or a passing error that calls for another try. */
   run<T>(code: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    return this.host ? this.host.pace(() => this.#race(code)) : this.#race(code);
+    return this.hooks ? this.hooks.pace(() => this.#race(code)) : this.#race(code);
   }
 
   /** Turns whatever the code throws into a NotReady that is safe to show. */
@@ -52,7 +59,8 @@ export class Supervisor {
       !this.#entries().some(
         ([, value]) => value.length === error.reason.length && value.toString() === error.reason,
       );
-    const { diagnosis, message } = error;
+    // The error is the vendor's, and may come from any copy of the SDK or have had its message changed.
+    const { diagnosis, message }: { diagnosis?: Diagnosis; message: string } = error;
     const { cause, fix } =
       diagnosis && describeDiagnosis(diagnosis) === message ? diagnosis : { cause: message, fix: undefined };
     throw new NotReady(isSafeReason ? error.reason : "MapperFailed", {
@@ -100,8 +108,8 @@ export class Supervisor {
   }
 
   async #race<T>(code: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const { host } = this;
-    host?.signal.throwIfAborted();
+    const { hooks } = this;
+    hooks?.signal.throwIfAborted();
     const aborter = new AbortController();
     let end: ((error: Error) => void) | undefined;
     const ended = new Promise<never>((_, reject) => {
@@ -113,11 +121,11 @@ export class Supervisor {
     const blame = (error: unknown): void => {
       // What the code had started rejects with the abort, which is no news.
       if (aborter.signal.aborted) return;
-      host?.onStrayError(describeCrash(error));
+      hooks?.onStrayError(describeCrash(error));
       end?.(this.#crash(`the mapper's code did not await a call that failed with ${describeCrash(error)}`));
     };
     const finish = async (): Promise<T> => {
-      if (!host) return this.contain(() => code(aborter.signal));
+      if (!hooks) return this.contain(() => code(aborter.signal));
       const result = await this.contain(() => asMapper(blame, () => code(aborter.signal)));
       // Node reports a rejection that nobody awaits at the end of the turn.
       await nextTurn();
@@ -129,13 +137,13 @@ export class Supervisor {
       () => asMapper(blame, () => end?.(this.#timeout())),
       this.deadlineSeconds * 1000,
     );
-    host?.signal.addEventListener("abort", onStop);
+    hooks?.signal.addEventListener("abort", onStop);
     try {
       return await Promise.race([ended, finish()]);
     } finally {
       end = undefined;
       clearTimeout(timer);
-      host?.signal.removeEventListener("abort", onStop);
+      hooks?.signal.removeEventListener("abort", onStop);
     }
   }
 }

@@ -1,0 +1,52 @@
+// What only svcbind's own mappers use: the steps of a Recipe, and the grants of a BindingImport.
+import type { ObjectMeta } from "@svcbind/kube";
+import type { Memo, RunInputs } from "./context.js";
+import type { Entries } from "./entries.js";
+
+/** The names that a recipe's steps chose in earlier runs, by parameter, so that they choose the same again. */
+export interface StepChoices {
+  kept: Readonly<Record<string, string>>;
+  keep(this: void, parameter: string, name: string): void;
+}
+
+/** What a mapper is told when it runs as a step of another. */
+export interface StepContext {
+  /** `entries` came from the step before. */
+  isFed: boolean;
+  parameters: Readonly<Record<string, string>>;
+  /** The entries that earlier steps declare, those that they left out included. */
+  declared: readonly string[];
+  choices?: StepChoices | undefined;
+}
+
+export interface Step extends Partial<Omit<StepContext, "isFed">> {
+  /** The step's spec, without `service`. */
+  spec: unknown;
+  /** The output of the step before. Without it, the service is read as the step's mapper alone would read it. */
+  entries?: Entries | undefined;
+}
+
+/** What the owner of borrowed entries allows at present. */
+export interface GrantTerms {
+  /** Where the entries come from. */
+  namespace: string;
+  /** The only entries that may be held. Default: any. */
+  entries?: readonly string[] | undefined;
+}
+
+export type GrantAnswer = GrantTerms | "ended";
+
+export interface GrantInput<Spec> {
+  spec: Spec;
+  metadata: ObjectMeta;
+  memo: Memo;
+  /** The names of the entries that the output holds, or that mappers downstream may still hold. */
+  held: readonly string[];
+  /** The output has been emptied already. */
+  isRevoked: boolean;
+  /** Nothing will be stored, and the objects at hand may be only a part of the cluster. */
+  isPreview: boolean;
+  read: RunInputs;
+  /** Reads from the API server and not from the cache. Confirm with it before anything is withdrawn. */
+  live: RunInputs;
+}

@@ -1,0 +1,4 @@
+export { mapperDeclaration, mapperInstallation } from "./installation.js";
+export { declaredManifests } from "./manifests.js";
+export { secretsPolicy } from "./secrets-policy.js";
+export { authorPolicy } from "./author-policy.js";
