@@ -14,7 +14,14 @@ import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output/output.
 import { annotationOf, bindingNameOf, MEMO_ANNOTATION, namedRef, outputName } from "./output/provenance.js";
 import { ReadRecord } from "./run/read-record.js";
 import { RecordedInputs } from "./run/recorded-inputs.js";
-import { emptiedUpstream, Revocation, type OutputDecision } from "./revocation/revocation.js";
+import {
+  decideRevocation,
+  emptiedUpstream,
+  isDue,
+  withdraws,
+  type OutputDecision,
+} from "./revocation/decide.js";
+import { RevocationObserver } from "./revocation/observe.js";
 import { staleLinkUpstream } from "./stale-links.js";
 import { Supervisor, type ControllerHooks } from "./run/supervisor.js";
 
@@ -88,18 +95,27 @@ async function decideOutput(
   if (existing && !isOutputOf(object, existing)) return { problem: notOurs(existing) };
 
   const held = heldOutput(mapper, object, existing, options.lastInPlace);
-  const revocation = new Revocation(mapper, object, held, reader, options.isPreview ?? false);
-  await revocation.inspect(options.live ?? reader);
-  const isPreview = options.isPreview || (isPaused(object) && !revocation.isDue);
+  const observer = new RevocationObserver(mapper, object, held, {
+    reader,
+    live: options.live ?? reader,
+    isPreview: options.isPreview,
+  });
+  const holding = await observer.holding();
+  const isPreview = options.isPreview || (isPaused(object) && !isDue(holding));
   const run = await attempt(() =>
     new MapRun(mapper, scope, { held, isPreview, mappers: options.mappers }).output(),
   );
   if (isPaused(object) && !held) run.problem ??= new NotReady("Paused", NOTHING_TO_HOLD);
   const fresh = run.problem ? { problem: run.problem } : { output: run.value };
-  let outcome = await revocation.settle(fresh, record, isPaused(object));
+  let outcome = decideRevocation(
+    holding,
+    await observer.fresh(fresh, record, holding),
+    isPaused(object),
+    options.isPreview ? 0 : Date.now(),
+  );
 
   const { output } = outcome;
-  if (existing && output && !outcome.problem && !revocation.withdraws) {
+  if (existing && output && !outcome.problem && !withdraws(holding)) {
     const refusal = await attempt(async () => checkWritable(object, output, existing));
     if (refusal.problem) outcome = refusal;
   }

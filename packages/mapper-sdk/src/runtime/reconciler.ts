@@ -7,7 +7,7 @@ import { liveReader } from "./live-reads.js";
 import type { Mapper } from "../contract/mapper.js";
 import { copiesMemo, isStateful } from "./output/memo.js";
 import { OutputWriter, Postponed, SECRETS } from "./output/output-writer.js";
-import { hasSameData, outputSecret } from "./output/output.js";
+import { hasData } from "./output/output.js";
 import { Pacer } from "./run/pacer.js";
 import { annotationOf, MEMO_ANNOTATION, namedRef, outputName } from "./output/provenance.js";
 import { mapperStatus } from "./status.js";
@@ -70,7 +70,7 @@ export class Reconciler {
 
     const { output, existing } = evaluation;
     if (output) {
-      if (isStateful(mapper) && existing && !hasSameData(existing, outputSecret(resource, output, undefined)))
+      if (isStateful(mapper) && existing && !hasData(existing, output))
         await this.#confirm(resource, existing);
       try {
         evaluation.existing = await this.#writer.write(key, resource, output, existing);

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { lastOtherWriter } from "@svcbind/conventions";
 import { hasStatus, NotReady, Repairs, resourcePath, SECRET, timestamp } from "@svcbind/kube";
 import type { KubeObject, Resource, Runtime } from "@svcbind/kube";
-import { hasSameData, outputSecret, revisionOf, type Output } from "./output.js";
+import type { Output, Revision } from "./output.js";
 import { redact } from "../run/redaction.js";
 import { describeRotation } from "./rotation.js";
+import { planWrite, type WritePlan } from "./write-plan.js";
 
 export const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
 
@@ -22,15 +22,7 @@ export class Postponed extends NotReady {
 
 const REJECTED_RETRY_MS = 10_000;
 
-function isUpToDate(secret: KubeObject, wanted: KubeObject): boolean {
-  const owners = ({ metadata }: KubeObject): Set<unknown> => new Set(metadata.ownerReferences);
-  return (
-    secret.type === wanted.type &&
-    hasSameData(secret, wanted) &&
-    isDeepStrictEqual(secret.metadata.annotations, wanted.metadata.annotations) &&
-    isDeepStrictEqual(owners(secret), owners(wanted))
-  );
-}
+const newRevision = (): Revision => ({ token: randomBytes(8).toString("hex"), time: timestamp(new Date()) });
 
 /** Brings output Secrets in line with what their mappers give. */
 export class OutputWriter {
@@ -59,28 +51,19 @@ export class OutputWriter {
     output: Output,
     existing: KubeObject | undefined,
   ): Promise<KubeObject | undefined> {
-    const before = this.#inPlace.get(key);
-    const data = outputSecret(mapper, output, undefined);
-    const last = before && hasSameData(before, data) ? revisionOf(before) : undefined;
-    const stored = existing && hasSameData(existing, data) ? revisionOf(existing) : undefined;
-    // Somebody may have edited the new data in ahead of us, leaving the old revision on it.
-    const current = !last && stored?.token === revisionOf(before)?.token ? undefined : stored;
-    const known = current ?? last;
-    const revision = known ?? { token: randomBytes(8).toString("hex"), time: timestamp(new Date()) };
-
-    const wanted = outputSecret(mapper, output, revision, existing);
-    let secret = existing;
-    if (!secret || !isUpToDate(secret, wanted)) {
-      const isRepair = before && isUpToDate(before, outputSecret(mapper, output, undefined, before));
-      if (isRepair) {
-        this.#awaitTurn(key, wanted, existing);
+    const last = this.#inPlace.get(key);
+    const plan = planWrite({ mapper, output, existing, last }, newRevision);
+    let { secret } = plan;
+    if (plan.action !== "none") {
+      if (plan.isRepair) {
+        this.#awaitTurn(key, secret, existing);
         // The garbage collector's work looks like damage until our watch shows the mapper's deletion.
         if (await this.#isGoing(mapper)) return undefined;
       }
-      secret = await this.#store(wanted, existing, output);
+      secret = await this.#store(plan, existing, output);
       this.runtime.cache.observe(secret);
-      if (isRepair) this.#repairs.record(key);
-      const message = !known && describeRotation(before ?? existing, secret);
+      if (plan.isRepair) this.#repairs.record(key);
+      const message = plan.isChange && describeRotation(last ?? existing, secret);
       if (message) this.runtime.recordEvent(mapper, { type: "Normal", reason: "Rotated", message });
     }
     this.#inPlace.set(key, secret);
@@ -105,14 +88,16 @@ export class OutputWriter {
     return !live || live.metadata.uid !== metadata.uid || live.metadata.deletionTimestamp !== undefined;
   }
 
-  async #store(wanted: KubeObject, existing: KubeObject | undefined, output: Output): Promise<KubeObject> {
+  async #store(
+    { action, secret: wanted }: WritePlan,
+    existing: KubeObject | undefined,
+    output: Output,
+  ): Promise<KubeObject> {
     const { client } = this.runtime;
     const secret = `the output Secret "${wanted.metadata.name}"`;
     try {
       if (!existing) return await client.create(SECRETS, wanted);
-      const isFrozen = existing.immutable === true && !hasSameData(existing, wanted);
-      if (existing.type !== wanted.type || isFrozen) return await this.#replace(wanted, existing);
-      return await client.replace(SECRETS, wanted);
+      return await (action === "replace" ? this.#replace(wanted, existing) : client.replace(SECRETS, wanted));
     } catch (error) {
       if (!hasStatus(error, 400, 403, 413, 422)) throw error;
       const cause = redact(error.message, output.entries.values(), `${wanted.metadata.namespace} ${secret}`);
@@ -123,7 +108,6 @@ export class OutputWriter {
     }
   }
 
-  /** A Secret's type cannot be changed, and neither can the data of an immutable one that must be withdrawn. */
   async #replace(wanted: KubeObject, existing: KubeObject): Promise<KubeObject> {
     const { client } = this.runtime;
     const { resourceVersion: _, ...metadata } = wanted.metadata;

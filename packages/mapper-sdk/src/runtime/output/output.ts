@@ -1,5 +1,12 @@
-import { isDeepStrictEqual } from "node:util";
-import { compareText, describeRef, fieldAt, NotReady, SECRET, type KubeObject } from "@svcbind/kube";
+import {
+  compareText,
+  describeRef,
+  fieldAt,
+  isRecord,
+  NotReady,
+  SECRET,
+  type KubeObject,
+} from "@svcbind/kube";
 import * as z from "zod";
 import { ownEntries } from "../../contract/entries.js";
 import { LIMITS } from "../../contract/limits.js";
@@ -144,8 +151,12 @@ export function outputSecret(
   };
 }
 
-export function hasSameData(secret: KubeObject, wanted: KubeObject): boolean {
-  return isDeepStrictEqual(secret.data ?? {}, wanted.data);
+export function hasData({ data }: KubeObject, { entries }: Output): boolean {
+  const stored = Object.entries(isRecord(data) ? data : {});
+  return (
+    stored.length === entries.size &&
+    stored.every(([name, text]) => entries.get(name)?.toString("base64") === text)
+  );
 }
 
 /** Throws NotReady if somebody has put the present output beyond the change that it needs. */
@@ -158,7 +169,7 @@ export function checkWritable(mapper: KubeObject, output: Output, existing: Kube
     const held = `but finalizers hold it; remove them: ${finalizers.join(", ")}`;
     throw new NotReady("OutputRejected", `Secret "${name}" must be replaced for its new type, ${held}`);
   }
-  if (!needsNewType && existing.immutable === true && !hasSameData(existing, wanted)) {
+  if (!needsNewType && existing.immutable === true && !hasData(existing, output)) {
     const fix = "delete it, and it is made again";
     throw new NotReady("OutputRejected", {
       cause: `somebody made the output Secret "${name}" immutable`,

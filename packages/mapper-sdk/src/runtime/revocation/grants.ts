@@ -1,4 +1,4 @@
-import { compareText, isSecret, NotReady, SECRET, type KubeObject, type Reader } from "@svcbind/kube";
+import { compareText, isSecret, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 import { LIMITS } from "../../contract/limits.js";
 import {
@@ -10,6 +10,9 @@ import {
 
 export const REVOKED = "Revoked";
 
+/** By root. */
+export type Epochs = Record<string, number>;
+
 /**
  * Where an output's borrowed entries came from. A root is the Secret through which entries enter a namespace,
  * named `namespace/name`, and its epoch grows each time that entries are withdrawn from it. Every output records
@@ -17,7 +20,7 @@ export const REVOKED = "Revoked";
  * that what it holds has been withdrawn.
  */
 export interface GrantRecord {
-  epochs: Record<string, number>;
+  epochs: Epochs;
   /** On a root: entries that its source has dropped, and that a last good output downstream may still hold. */
   dropped?: string[] | undefined;
 }
@@ -43,7 +46,7 @@ export function formatGrants({ epochs, dropped = [] }: GrantRecord): string | un
 }
 
 /** The oldest epoch of each root behind these Secrets. Roots further away are known by the nearest one's epoch. */
-export function epochsBehind(secrets: Iterable<KubeObject>): GrantRecord["epochs"] {
+export function epochsBehind(secrets: Iterable<KubeObject>): Epochs {
   const oldest = new Map<string, number>();
   for (const secret of secrets) {
     for (const [root, epoch] of Object.entries(grantsOf(secret).epochs)) {
@@ -52,23 +55,4 @@ export function epochsBehind(secrets: Iterable<KubeObject>): GrantRecord["epochs
     }
   }
   return Object.fromEntries(oldest);
-}
-
-/** What has happened at the roots since these epochs. Anybody may edit a record, so only `namespaces` are read. */
-export async function withdrawalSince(
-  epochs: GrantRecord["epochs"],
-  namespaces: readonly string[],
-  reader: Reader,
-): Promise<{ root: KubeObject; extent: "all" | "some" } | undefined> {
-  let narrowed: KubeObject | undefined;
-  for (const [key, epoch] of Object.entries(epochs)) {
-    const [namespace = "", name] = key.split("/");
-    if (!name || !namespaces.includes(namespace)) continue;
-    const root = await reader
-      .get({ ...SECRET, namespace, name })
-      .catch((error: unknown) => (error instanceof NotReady ? undefined : Promise.reject(error)));
-    if (root && isEmptied(root)) return { root, extent: "all" };
-    if ((grantsOf(root).epochs[key] ?? 0) > epoch) narrowed ??= root;
-  }
-  return narrowed && { root: narrowed, extent: "some" };
 }
