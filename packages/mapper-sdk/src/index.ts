@@ -18,6 +18,7 @@ export type {
   FixedRead,
   Forwarder,
   GeneratorMapper,
+  ImportMapper,
   Mapper,
   SecretMapper,
   ServiceMapper,
