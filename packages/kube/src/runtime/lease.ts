@@ -9,6 +9,7 @@ export interface LeaseOptions {
   namespace: string;
   name: string;
   labels: Record<string, string>;
+  annotations?: Record<string, string>;
   /** Unique to this process. */
   identity: string;
   durationSeconds: number;
@@ -133,9 +134,10 @@ export class Lease {
   }
 
   async #write(spec: LeaseSpec, signal?: AbortSignal): Promise<void> {
-    const { namespace, name, labels } = this.options;
+    const { namespace, name, labels, annotations } = this.options;
     const { apiVersion, kind } = LEASES;
-    const metadata = this.#lease?.metadata ?? { namespace, name, labels };
+    const known = this.#lease?.metadata ?? { namespace, name, labels, annotations };
+    const metadata = { ...known, annotations: { ...known.annotations, ...annotations } };
     const body = { apiVersion, kind, metadata, spec };
     const path = this.#lease ? resourcePath(LEASES, namespace, name) : resourcePath(LEASES, namespace);
     await this.client.request(this.#lease ? "PUT" : "POST", path, {

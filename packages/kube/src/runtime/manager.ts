@@ -70,9 +70,10 @@ class Manager {
       leaderElection;
     const identity = `${hostname()}_${randomUUID()}`;
     const labels = { [`${program.domain}/controller`]: controller.name };
+    const annotations = shard ? { [`${program.domain}/namespaces`]: namespaces.join() } : {};
     const lease = new Lease(
       api.client,
-      { namespace, name, labels, identity, durationSeconds: leaseSeconds },
+      { namespace, name, labels, annotations, identity, durationSeconds: leaseSeconds },
       log,
     );
     const assertLeading = (): void => {
