@@ -1,4 +1,4 @@
-import type { IncomingMessage } from "node:http";
+import type { Agent, IncomingMessage } from "node:http";
 import { isDeepStrictEqual } from "node:util";
 import { ConnectionError } from "../errors.js";
 import { CredentialSource, type Credentials, type Headers } from "./credentials.js";
@@ -62,6 +62,13 @@ export class Connection {
         sendPinged?.(...this.#address(pinged, route)) ?? route.http1.send(...this.#address(unpinged, route))
       );
     });
+  }
+
+  /** What a WebSocket to this path needs. */
+  async handshake(path: string): Promise<{ url: string; agent: Agent; headers: Headers }> {
+    const { headers, http1 } = await this.#currentRoute();
+    const url = this.#access.url.origin + this.#basePath + path;
+    return { url, agent: http1.agent, headers: { ...headers, "user-agent": this.agent } };
   }
 
   close(): void {

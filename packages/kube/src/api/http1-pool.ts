@@ -10,7 +10,7 @@ export class Http1Pool {
 
   constructor(
     url: URL,
-    private readonly agent: http.Agent,
+    readonly agent: http.Agent,
   ) {
     const { protocol, hostname, port } = urlToHttpOptions(url);
     this.#target = { protocol, hostname, port, agent };
