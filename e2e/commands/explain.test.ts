@@ -346,18 +346,18 @@ test("a workload that nothing binds is told so", async () => {
   ]);
 });
 
-test("a controller whose Lease is released is warned of, though all is Ready", async () => {
+test("a controller whose Lease is released is not running, though every status is Ready", async () => {
   const ns = await cluster.namespace();
   const controller = await cluster.run(["type-provider", "--leader-elect"]);
   const typed = await ns.create(
     mapper("TypeProvider", ref(await ns.create(secret("db", {}))), { type: "mysql" }),
   );
   await ns.expectReady(typed);
-  expect((await explain(ns, ["tp/orders"])).stdout).not.toContain("Warning");
+  expect((await explain(ns, ["tp/orders"])).code).toBe(0);
   await controller.stop();
   expect(await explain(ns, ["tp/orders"])).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Warning: the type-provider controller seems not to be running"),
+    code: 1,
+    stdout: expect.stringMatching(/ControllerNotRunning[^]*nobody renews its controller's Lease/),
   });
 });
 

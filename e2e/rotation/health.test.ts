@@ -261,7 +261,11 @@ test("status finds what the core cannot, and lists each kind once", async () => 
     rule("list", "*.servicebinding.io"),
     rule("list", "*.service.binding"),
     rule("list", "secrets"),
-    rule("list", "deployments.apps"),
+    rule("list", "*.apps"),
+    rule("list", "*.batch"),
+    rule("list", "pods"),
+    rule("list", "replicationcontrollers"),
+    rule("list", "*.mapping.service.binding"),
   ]);
   const { code, stdout } = await eventually(async () => {
     const result = await cluster.svcbind(["status", "-n", ns.name], { kubeconfig });
@@ -276,6 +280,8 @@ absent    Secret/absent    none             Broken   -               Secret/abse
 fine      Secret/fine      Deployment/app   Ready    -               -
 keyless   Secret/keyless   none             Broken   -               ServiceBinding/keyless (EnvKeyMissing)
 untyped   Secret/untyped   none             Broken   -               ServiceBinding/untyped (TypeMissing)
+
+Not checked: whether the controllers run: you may not list leases.coordination.k8s.io
 `,
   ]);
 
@@ -307,5 +313,7 @@ test("explain on a service or a Secret shows who uses it, down to the workloads"
   const { stdout } = await explain("secret/creds");
   expect(stdout).toMatch(throughMappers);
   expect(stdout).toMatch(/\n✓ ServiceBinding\/direct .*\n└─ ✓ Deployment\/other /);
-  expect((await explain("secret/unused")).stdout).toContain("No mapper or binding uses Secret/unused.");
+  expect((await explain("secret/unused")).stdout).toContain(
+    "No mapper, binding or workload uses Secret/unused.",
+  );
 });

@@ -9,7 +9,7 @@ import { printable } from "@svcbind/conventions";
 import { recipesCommand } from "./recipes.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
-import { statusCommand } from "./status.js";
+import { statusCommand } from "./status/command.js";
 import { unbindCommand } from "./unbind.js";
 import { VERSION } from "./version.js";
 

@@ -10,7 +10,7 @@ export { bindingStatus, type BindingStatus } from "./binding/status.js";
 export { bindingKey, holdsOn, targetOf, type Target } from "./binding/target.js";
 export type { Mapping } from "./mapping/mapping.js";
 export { findMapping, type MappingOptions } from "./mapping/sources.js";
-export { isProblem, type Problem } from "./problem.js";
+export { asProblem, isProblem, type Problem } from "./problem.js";
 export { lastAppliedManifest, nullFields, type NullField } from "./projection/null-fields.js";
 export {
   readRecord,
@@ -29,3 +29,4 @@ export { component } from "./component.js";
 export * from "./install/roles.js";
 export { unbindAll, type Unbinding, type UnbindOptions } from "./unbind/unbind-all.js";
 export { boundContainers, type BoundContainer } from "./projection/bound-containers.js";
+export { KUBELET_PERIOD_MS } from "./refresh/schedule.js";

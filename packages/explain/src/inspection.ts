@@ -1,18 +1,25 @@
-import { BINDING_KINDS } from "@svcbind/core";
-import { conditionOf, describeRef, groupKind, isObserved, NotReady } from "@svcbind/kube";
-import type { Diagnosis, KubeObject, LabelSelector, ObjectRef, Reader, TypeRef } from "@svcbind/kube";
-import type { Mapper } from "@svcbind/mapper-sdk";
 import { didYouMean } from "@svcbind/conventions";
-import { annotationMistakes } from "./annotation-mistakes.js";
+import { BINDING_KINDS } from "@svcbind/core";
+import { describeRef, groupKind, NotReady, refOf } from "@svcbind/kube";
+import type { KubeObject, LabelSelector, ObjectRef, Reader, TypeRef } from "@svcbind/kube";
+import type { Mapper } from "@svcbind/mapper-sdk";
+import { identityOf } from "@svcbind/mapper-sdk/internal";
+import { annotationMistakes } from "./checks/annotation-mistakes.js";
+import { attempt, type Checkup } from "./checks/checkup.js";
+import type { AccessReview } from "./cluster/access.js";
 import { faultOf } from "./faults.js";
-import { breaks, link, type Fault, type ChainLink } from "./report.js";
+import { nameOf } from "./phrases.js";
+import type { FileProbe } from "./pods/file-probe.js";
+import { breaks, link, type BlindSpot, type ChainLink, type Fault, type WorkloadAtRisk } from "./report.js";
 
-/** The reason of findings that a running controller clears within moments. */
-export const NOT_RUNNING = "ControllerNotRunning";
+export const keyOf = (ref: ObjectRef): string => `${ref.namespace}/${identityOf(ref)}`;
 
 export function isBindingKind(type: TypeRef): boolean {
   return BINDING_KINDS.some((kind) => groupKind(kind) === groupKind(type));
 }
+
+export const chartValue = (controller: string): string =>
+  controller === "core" ? "core.enabled=true" : `mappers.${controller}.enabled=true`;
 
 export async function listIfServed(
   reader: Reader,
@@ -28,62 +35,107 @@ export async function listIfServed(
   }
 }
 
-/** What one look at a namespace needs: reads that note what was refused, and the checks that all links share. */
+/** What one look at the cluster is made with. */
+export interface Means {
+  reader: Reader;
+  /** The mappers whose work can be checked. Of any other, only the status is read. */
+  mappers: readonly Mapper[];
+  /** The kinds of all mappers that are installed. */
+  mapperKinds(this: void): Promise<TypeRef[]>;
+  review: AccessReview;
+  /** By Lease, the renewal that an earlier look saw. */
+  renewals: Map<string, string | undefined>;
+  probe?: FileProbe | undefined;
+}
+
+/** One look at the cluster: reads that note what was refused, and what the checks have to say beside faults. */
 export class Inspection {
+  readonly now = new Date();
+  readonly reader: Reader;
   readonly unseen = new Set<string>();
   readonly warnings = new Set<string>();
-  /** The controllers that the chain depends on. */
-  readonly controllers = new Set<string>();
+  /** By namespace. */
+  readonly blindSpots = new Map<string | undefined, Set<BlindSpot>>();
+  readonly atRisk = new Map<string, WorkloadAtRisk>();
+  readonly #memos = new Map<string, Promise<unknown>>();
 
   constructor(
-    readonly reader: Reader,
-    readonly namespace: string,
-    readonly mappers: readonly Mapper[],
-  ) {}
+    readonly means: Means,
+    /** The namespace that needs no naming. */
+    readonly home: string | undefined,
+  ) {
+    this.reader = means.reader;
+  }
+
+  /** Works something out once for each key. */
+  once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.#memos.get(key) as Promise<T> | undefined) ?? work();
+    this.#memos.set(key, result);
+    return result;
+  }
 
   mapperFor(type: TypeRef): Mapper | undefined {
-    return this.mappers.find(({ definition }) => groupKind(definition) === groupKind(type));
+    return this.means.mappers.find(
+      ({ definition }) => definition.kind === type.kind && groupKind(definition) === groupKind(type),
+    );
   }
 
   /** The mapper to whose controller a kind belongs, as its own or as a further one. */
   ownerOf(type: TypeRef): Mapper | undefined {
-    return this.mappers.find(({ definition, otherKinds = [] }) =>
-      [definition, ...otherKinds].some((each) => groupKind(each) === groupKind(type)),
+    return (
+      this.mapperFor(type) ??
+      this.means.mappers.find(({ otherKinds }) =>
+        otherKinds.some((each) => groupKind(each) === groupKind(type)),
+      )
     );
   }
 
-  linkTo(ref: ObjectRef, role: ChainLink["role"]): ChainLink {
-    return link(ref, role, ref.namespace === this.namespace ? undefined : ref.namespace);
+  controllerOf(type: TypeRef): string | undefined {
+    return isBindingKind(type) ? "core" : this.ownerOf(type)?.name;
   }
 
-  warn({ kind, metadata }: KubeObject, text: string): void {
-    this.warnings.add(`${kind}/${metadata.name}: ${text}`);
+  linkTo(ref: ObjectRef, role: ChainLink["role"]): ChainLink {
+    return link(ref, role, ref.namespace === this.home ? undefined : ref.namespace);
+  }
+
+  warn(object: KubeObject, text: string): void {
+    this.warnings.add(`${nameOf(refOf(object), this.home)}: ${text}`);
+  }
+
+  /** Takes over what a check has to say about an object, and gives the faults. */
+  accept(object: KubeObject, { faults, warnings, unseen }: Checkup): Fault[] {
+    for (const { cause, fix } of warnings) this.warn(object, `${cause}; ${fix}`);
+    for (const note of unseen) this.unseen.add(note);
+    return faults;
+  }
+
+  noteBlindSpot(spot: BlindSpot, namespace: string | undefined): void {
+    this.blindSpots.set(namespace, (this.blindSpots.get(namespace) ?? new Set<BlindSpot>()).add(spot));
   }
 
   /** Undefined if it could not be read, which is noted together with what is therefore `unchecked`. */
-  async attempt<T>(unchecked: string, read: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return await read();
-    } catch (error) {
-      if (!(error instanceof NotReady)) throw error;
-      if (error.reason !== "KindNotFound") this.unseen.add(`${unchecked}: ${error.message}`);
-      return undefined;
-    }
+  attempt<T>(unchecked: string, read: () => Promise<T>): Promise<T | undefined> {
+    return attempt(unchecked, read, (note) => this.unseen.add(note));
+  }
+
+  /** Undefined if it could not be read, and null if it does not exist. */
+  find(unchecked: string, ref: ObjectRef): Promise<KubeObject | null | undefined> {
+    return this.attempt(unchecked, async () => (await this.reader.get(ref)) ?? null);
   }
 
   /** A kind that is not installed has no objects. Undefined if the caller may not list it. */
   list(
     unchecked: string,
     type: TypeRef,
+    namespace: string | undefined,
     selector: LabelSelector = {},
-    namespace = this.namespace,
   ): Promise<KubeObject[] | undefined> {
     return this.attempt(unchecked, () => listIfServed(this.reader, type, namespace, selector));
   }
 
   /** The link's object. If there is none, the link says why. */
   async load(link: ChainLink): Promise<KubeObject | undefined> {
-    const { apiVersion, kind, name, namespace = this.namespace } = link;
+    const { apiVersion, kind, name, namespace = this.home } = link;
     try {
       const object = await this.reader.get({ apiVersion, kind, name, namespace });
       if (!object) breaks(link, await this.#absence(link));
@@ -101,54 +153,20 @@ export class Inspection {
     }
   }
 
-  /** What the status of a mapper or binding says is wrong, or that nobody has written it. */
-  statusFault(object: KubeObject, diagnosis?: Diagnosis): Fault | undefined {
-    const controller = this.#controllerOf(object);
-    if (controller) this.controllers.add(controller);
-    const ready = conditionOf(object);
-    if (object.metadata.deletionTimestamp) {
-      const cause = `it is being deleted, and waits for: ${object.metadata.finalizers?.join(", ")}`;
-      return { reason: "Terminating", cause, fix: "let the deletion finish, then create it again" };
-    }
-    if (!ready) return this.notRunning(object, "no controller has written its status");
-    if (!isObserved(object)) return this.notRunning(object, "its status is for an earlier spec");
-    return ready.status === "True" ? undefined : faultOf({ ...ready, diagnosis });
-  }
-
-  notRunning(type: TypeRef, cause: string): Fault {
-    const name = this.#controllerOf(type);
-    const start = name
-      ? `start the ${name} controller (svcbind run ${name}, or the chart's ${this.#chartValue(name)})`
-      : `start the controller of ${type.kind}`;
-    return {
-      reason: NOT_RUNNING,
-      cause,
-      fix: `${start}; if it runs, see its log, and that it watches this namespace`,
-    };
-  }
-
-  #controllerOf(type: TypeRef): string | undefined {
-    return isBindingKind(type) ? "core" : this.ownerOf(type)?.name;
-  }
-
-  #chartValue(controller: string): string {
-    return controller === "core" ? "core.enabled=true" : `mappers.${controller}.enabled=true`;
-  }
-
   #missingKind(type: TypeRef, error: NotReady): Fault {
-    const controller = this.#controllerOf(type);
+    const controller = this.controllerOf(type);
     const definition = [
       ...BINDING_KINDS,
-      ...this.mappers.flatMap((mapper) => [mapper.definition, ...(mapper.otherKinds ?? [])]),
+      ...this.means.mappers.flatMap((mapper) => [mapper.definition, ...mapper.otherKinds]),
     ].find(({ apiVersion, kind }) => apiVersion === type.apiVersion && kind === type.kind);
     if (!controller || !definition) return faultOf(error);
-    const fix = `install it with its controller: the chart's ${this.#chartValue(controller)}, or kubectl apply -f crds/${controller}`;
+    const fix = `install it with its controller: the chart's ${chartValue(controller)}, or kubectl apply -f crds/${controller}`;
     return { reason: "KindNotFound", cause: `the CRD of ${type.kind} is not installed`, fix };
   }
 
   async #absence(link: ChainLink): Promise<Fault> {
     // The suggestion is a courtesy, so a refusal to list is not worth a note.
-    const { namespace = this.namespace } = link;
+    const { namespace = this.home } = link;
     const siblings = await this.reader.list(link, namespace, {}).catch(() => []);
     const suggestion = didYouMean(
       link.name,

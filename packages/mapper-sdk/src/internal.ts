@@ -37,6 +37,7 @@ export {
   namedRef,
   outputName,
   REVISION_ANNOTATION,
+  REVISION_TIME_ANNOTATION,
   upstreamRefs,
   writerOf,
   type NamedRef,

@@ -1,20 +1,21 @@
 import {
-  formatJson,
+  formatData,
   formatTree,
   inspectLive,
   parseSubject,
   resolveSubject,
   watchLive,
 } from "@svcbind/explain";
-import type { Report } from "@svcbind/explain";
+import type { DataFormat, Report } from "@svcbind/explain";
 import { printable } from "@svcbind/conventions";
 import type { ClusterFlags } from "@svcbind/conventions";
+import { DiscoverySnapshot } from "@svcbind/kube";
 import { withCluster } from "../cluster.js";
 import { loadMappers } from "../mappers.js";
 
 export interface ExplainFlags extends ClusterFlags {
   namespace?: string;
-  output: "tree" | "json";
+  output: "tree" | DataFormat;
   watch?: boolean;
   mapper?: string[];
 }
@@ -30,9 +31,10 @@ async function follow(reports: AsyncIterable<Report | Error>, output: ExplainFla
       console.error(`svcbind: ${printable(report.message)}`);
       continue;
     }
-    const text = output === "json" ? formatJson(report, 0) : `${formatTree(report)}\n`;
+    const text = output === "tree" ? `${formatTree(report)}\n` : formatData(report, output, true);
     if (text !== shown) {
       if (output === "tree") console.clear();
+      if (output === "yaml") console.log("---");
       console.log((shown = text));
     }
     process.exitCode = report.ready ? 0 : 1;
@@ -43,11 +45,16 @@ async function follow(reports: AsyncIterable<Report | Error>, output: ExplainFla
 export async function explain(words: string[], flags: ExplainFlags, env: NodeJS.ProcessEnv): Promise<void> {
   const typed = parseSubject(words);
   await withCluster(flags, env, async (client, namespace) => {
-    const options = { client, namespace, mappers: await loadMappers(flags.mapper) };
+    const options = {
+      client,
+      namespace,
+      discovery: new DiscoverySnapshot(client),
+      mappers: await loadMappers(flags.mapper),
+    };
     const subject = await resolveSubject(typed, options);
     if (flags.watch) return follow(watchLive(subject, options), flags.output);
     const report = await inspectLive(subject, options);
-    console.log(flags.output === "json" ? formatJson(report, 2) : formatTree(report));
+    console.log(flags.output === "tree" ? formatTree(report) : formatData(report, flags.output));
     process.exitCode = report.ready ? 0 : 1;
   });
 }

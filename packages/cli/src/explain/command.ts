@@ -21,7 +21,9 @@ export function explainCommand(env: NodeJS.ProcessEnv): Command {
     .usage("KIND/NAME [options]")
     .argument("<object...>", "KIND/NAME or KIND NAME, as kubectl takes them")
     .option("-n, --namespace <name>", "the namespace (default: the context's)")
-    .addOption(new Option("-o, --output <format>", "the format").choices(["tree", "json"]).default("tree"))
+    .addOption(
+      new Option("-o, --output <format>", "the format").choices(["tree", "json", "yaml"]).default("tree"),
+    )
     .option("-w, --watch", "show it again whenever it changes")
     .addHelpText("after", EXAMPLES);
   return addMapperFlag(addClusterFlags(command)).action(async (words: string[], flags: ExplainFlags) => {

@@ -1,15 +1,24 @@
 import { printable, table } from "@svcbind/conventions";
-import type { ObjectRef } from "@svcbind/kube";
-import type { BindingHealth, Overview } from "./overview.js";
+import { fieldAt, formatSelector, labelSelectorSchema, NotReady, type ObjectRef } from "@svcbind/kube";
+import { countOf, describeLags, inBrief, nameOf, paragraphs } from "../phrases.js";
+import type { PodTally } from "../report.js";
+import type { Health } from "./health.js";
+import type { Overview } from "./overview.js";
 
-const MAX_WORKLOADS_SHOWN = 3;
+const MOST_IN_A_CELL = 3;
 const UNITS = [
   ["d", 86_400],
   ["h", 3600],
   ["m", 60],
 ] as const;
 
-const nameOf = ({ kind, name }: ObjectRef): string => `${kind}/${name}`;
+type Row = Health & { namespace?: string | undefined; pods?: PodTally | undefined };
+/** By its heading. */
+type Columns<Each> = Record<string, (row: Each) => string>;
+
+const shortName = (ref: ObjectRef | undefined, home = ref?.namespace): string =>
+  ref ? nameOf(ref, home) : "-";
+const cellOf = (names: readonly string[]): string => inBrief(names, MOST_IN_A_CELL, ",") || "none";
 
 function ago(time: string | undefined, now: Date): string {
   const seconds = Math.max(0, Math.floor((now.getTime() - Date.parse(time ?? "")) / 1000));
@@ -18,33 +27,83 @@ function ago(time: string | undefined, now: Date): string {
   return `${Math.floor(seconds / size)}${unit} ago`;
 }
 
-function cells(
-  { namespace, name, service, workloads, health, lastRotation, brokenLink }: BindingHealth,
-  now: Date,
-): string[] {
-  const more =
-    workloads.length > MAX_WORKLOADS_SHOWN ? ` and ${workloads.length - MAX_WORKLOADS_SHOWN} more` : "";
-  const place =
-    brokenLink?.namespace && brokenLink.namespace !== namespace ? ` in ${brokenLink.namespace}` : "";
-  return [
-    namespace,
-    name,
-    service ? nameOf(service) : "-",
-    (workloads.slice(0, MAX_WORKLOADS_SHOWN).map(nameOf).join(",") || "none") + more,
-    health,
-    ago(lastRotation, now),
-    brokenLink ? `${nameOf(brokenLink)}${place} (${brokenLink.reason})` : "-",
-  ];
+function grantees(to: unknown): string {
+  const namespaces = [fieldAt(to, "namespaces") ?? []].flat().map(String);
+  const selector = labelSelectorSchema.safeParse(fieldAt(to, "selector")).data;
+  try {
+    return cellOf([(selector && formatSelector(selector)) || [], namespaces].flat());
+  } catch (error) {
+    if (!(error instanceof NotReady)) throw error;
+    return cellOf(namespaces);
+  }
 }
 
-export function formatOverview({ bindings, unseen }: Overview, showsNamespaces: boolean, now: Date): string {
-  const head = ["NAMESPACE", "BINDING", "SERVICE", "WORKLOADS", "HEALTH", "LAST ROTATION", "BROKEN LINK"];
-  const rows = [head, ...bindings.map((binding) => cells(binding, now))].map((row) =>
-    row.slice(showsNamespaces ? 0 : 1),
+function section<Each extends Row>(
+  rows: readonly Each[],
+  showsNamespaces: boolean,
+  before: Columns<Each>,
+  after: Columns<Each> = {},
+): string[] {
+  const columns = Object.entries<(row: Each) => string>({
+    ...(showsNamespaces && { NAMESPACE: ({ namespace = "" }) => namespace }),
+    ...before,
+    ...(rows.some(({ pods }) => pods) && { PODS: ({ pods }) => (pods ? countOf(pods) : "-") }),
+    HEALTH: ({ health }) => health,
+    ...after,
+    "BROKEN LINK": ({ brokenLink, namespace }) =>
+      brokenLink ? `${nameOf(brokenLink, namespace)} (${brokenLink.reason})` : "-",
+  });
+  const cells = rows.map((row) => columns.map(([, cell]) => cell(row)));
+  return rows.length > 0 ? [table([columns.map(([heading]) => heading), ...cells])] : [];
+}
+
+/** `scope` is the namespace that it is of, or undefined for all. */
+export function formatOverview(overview: Overview, scope: string | undefined, now: Date): string {
+  const { bindings, readers, exports, unused, atRisk, warnings, unseen } = overview;
+  const isWide = scope === undefined;
+  const SERVICE = ({ service, namespace }: { service: ObjectRef | undefined } & Row): string =>
+    shortName(service, namespace);
+  const lagging = [...bindings.map((row) => ({ ...row, kind: "ServiceBinding" })), ...readers].flatMap(
+    (row) => {
+      const rest = row.pods?.rest.filter(({ lag }) => lag !== "Presumed") ?? [];
+      return rest.length > 0 ? `Other Pods of ${nameOf(row, scope)}: ${describeLags(rest)}` : [];
+    },
   );
-  const notes = unseen.map((note) => `Not checked: ${printable(note)}`);
-  return [
-    bindings.length > 0 ? table(rows) : "There are no bindings.",
-    ...(notes.length > 0 ? ["", ...notes] : []),
-  ].join("\n");
+  const notes = [
+    ...lagging,
+    ...atRisk.map((workload) => `At risk: ${nameOf(workload, scope)}: ${workload.risk}`),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...unseen.map((note) => `Not checked: ${note}`),
+  ];
+  return paragraphs(
+    bindings.length === 0 ? ["There are no bindings."] : [],
+    section(
+      bindings,
+      isWide,
+      {
+        BINDING: ({ name }) => name,
+        SERVICE,
+        WORKLOADS: ({ workloads }) => cellOf(workloads.map((each) => shortName(each))),
+      },
+      { "LAST ROTATION": ({ lastRotation }) => ago(lastRotation, now) },
+    ),
+    section(readers, isWide, {
+      "READER WITH NO BINDING": (row) => shortName(row),
+      SECRET: ({ secret }) => secret,
+    }),
+    section(exports, isWide, {
+      EXPORT: ({ name }) => name,
+      SERVICE,
+      "GRANTED TO": ({ to }) => grantees(to),
+      IMPORTS: ({ importers, importerCount }) =>
+        cellOf(
+          Array.from(
+            { length: importerCount },
+            (_, index) => `${importers[index]?.namespace}/${importers[index]?.name}`,
+          ),
+        ),
+    }),
+    section(unused, isWide, { "UNUSED MAPPER": (row) => shortName(row), SERVICE }),
+    notes.map(printable),
+  );
 }

@@ -1,174 +1,160 @@
-import { BINDING_KINDS, findWorkloads, resolveBinding, serviceBindingKind, targetOf } from "@svcbind/core";
-import { isMapperKind, staleLinkOf } from "@svcbind/conventions";
-import { compareText, conditionOf, describeRef, isObserved, NotReady, refOf } from "@svcbind/kube";
-import { SECRET, StartupError, textAt } from "@svcbind/kube";
-import type { Client, KubeObject, ObjectRef, Reader } from "@svcbind/kube";
-import { bindingNameOf, identityOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk/internal";
-import { checkEntries } from "../entry-checks.js";
-import { listIfServed, NOT_RUNNING } from "../inspection.js";
-import { Snapshot } from "./snapshot.js";
+import { didYouMean } from "@svcbind/conventions";
+import { BINDING_KINDS, serviceBindingKind } from "@svcbind/core";
+import {
+  compareText,
+  NotReady,
+  refOf,
+  SECRET,
+  StartupError,
+  type KubeObject,
+  type TypeRef,
+} from "@svcbind/kube";
+import { NOT_RUNNING } from "../checks/controllers.js";
+import { Inspection, type Means } from "../inspection.js";
+import { looksAt, patiently, type LiveOptions } from "../live.js";
+import { POD } from "../pods/template.js";
+import { templateKinds } from "../readers.js";
+import type { WorkloadAtRisk } from "../report.js";
+import { exportHealth, readerHealth, readersIn, unusedHealth, unusedIn } from "./beyond-bindings.js";
+import type { ExportHealth, NamespaceObjects, ReaderHealth, UnusedChain } from "./beyond-bindings.js";
+import { bindingHealth, type BindingHealth } from "./binding-health.js";
+import type { Health } from "./health.js";
 
-/** The link that keeps a binding from being Ready, or its credentials from being current. */
-export interface BrokenLink extends ObjectRef {
-  reason: string;
-  message: string;
-}
+const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
+/** For more rows than this, a second look lists each kind again. */
+const MANY_DOUBTS = 50;
 
-/** One binding. `svcbind status -o json` prints this, so its fields are public. */
-export interface BindingHealth {
-  namespace: string;
-  name: string;
-  service: ObjectRef | undefined;
-  workloads: ObjectRef[];
-  /** `Stale` is Ready with a broken link upstream. `Paused` is Ready with a paused one. */
-  health: "Ready" | "Paused" | "Stale" | "Revoked" | "Broken";
-  /** When the binding Secret's data last changed, if its service says. */
-  lastRotation: string | undefined;
-  brokenLink: BrokenLink | undefined;
-}
-
+/** `svcbind status -o json` prints this, so its fields are public. */
 export interface Overview {
   /** Whether nothing is broken. A pause is deliberate, and does not count. */
   healthy: boolean;
   bindings: BindingHealth[];
+  readers: ReaderHealth[];
+  exports: ExportHealth[];
+  unused: UnusedChain[];
+  atRisk: WorkloadAtRisk[];
+  warnings: string[];
   /** What the caller could not see, and so was not checked. */
   unseen: string[];
 }
 
-type Trouble = Pick<BindingHealth, "health" | "brokenLink">;
+/** A line of the overview, and how to work it out in a later look. */
+interface Row<Value extends Health> {
+  value: Value;
+  again(this: void, inspection: Inspection): Promise<Value | undefined>;
+}
 
-const trouble = (health: Trouble["health"], ref: ObjectRef, reason: string, message: string): Trouble => {
-  const { apiVersion, kind, namespace, name } = ref;
-  return { health, brokenLink: { apiVersion, kind, namespace, name, reason, message } };
-};
+async function rowOf<Value extends Health>(
+  object: KubeObject,
+  judge: (object: KubeObject, inspection: Inspection) => Promise<Value>,
+  inspection: Inspection,
+): Promise<Row<Value>> {
+  const again = async (later: Inspection): Promise<Value | undefined> => {
+    const fresh = await later.find("later changes", refOf(object));
+    return fresh ? judge(fresh, later) : undefined;
+  };
+  return { value: await judge(object, inspection), again };
+}
 
-const unwritten = (health: Trouble["health"], object: KubeObject): Trouble =>
-  trouble(health, refOf(object), NOT_RUNNING, "its status is absent, or for an earlier spec");
-
-class Survey {
-  readonly unseen = new Set<string>();
-
-  constructor(private readonly reader: Reader) {}
-
-  async healthOf(binding: KubeObject): Promise<BindingHealth> {
-    const { namespace = "", name } = binding.metadata;
-    const ref = serviceOf(binding);
-    const found = ref && (await this.#attempt(async () => ({ service: await this.reader.get(ref) })));
-    const service = found?.service;
-    const { apiVersion, kind, name: named } = targetOf(binding);
-    const selected = named ? undefined : await this.#attempt(() => findWorkloads(binding, this.reader));
-    const absence =
-      ref && found && !service
-        ? trouble("Broken", ref, "NotFound", `${describeRef(ref)} does not exist`)
-        : undefined;
-    return {
-      namespace,
-      name,
-      service: ref,
-      workloads: named ? [{ apiVersion, kind, namespace, name: named }] : (selected ?? []).map(refOf),
-      lastRotation: textAt(service, "status", "revisionTime"),
-      ...(absence ?? (await this.#troubleOf(binding, service))),
-    };
-  }
-
-  async #troubleOf(binding: KubeObject, service: KubeObject | undefined): Promise<Trouble> {
-    const ready = conditionOf(binding);
-    if (!ready || !isObserved(binding)) return unwritten("Broken", binding);
-    const upstream = service && (await this.#upstreamTrouble(service));
-    if (ready.status !== "True") {
-      const isServices = conditionOf(binding, "ServiceAvailable")?.status === "False";
-      return isServices && upstream
-        ? { ...upstream, health: "Broken" }
-        : trouble("Broken", refOf(binding), ready.reason, ready.message);
-    }
-    if (upstream?.health === "Revoked") return upstream;
-    const ofSecret = service && (await this.#secretTrouble(binding, service));
-    const upToDate = conditionOf(binding, "UpToDate");
-    // The caller may not see the chain, and the core has.
-    const reported =
-      !service && upToDate?.status === "False"
-        ? trouble(healthFor(upToDate.reason), refOf(binding), upToDate.reason, upToDate.message)
-        : undefined;
-    return ofSecret ?? upstream ?? reported ?? { health: "Ready", brokenLink: undefined };
-  }
-
-  async #upstreamTrouble(service: KubeObject): Promise<Trouble | undefined> {
-    const { namespace = "" } = service.metadata;
-    if (!(await this.#attempt(() => isMapperKind(service, namespace, this.reader)))) return undefined;
-    const stalled = await this.#firstUnobserved(service, new Set());
-    if (stalled) return unwritten("Stale", stalled);
-    const stale = staleLinkOf(service);
-    if (!stale) return undefined;
-    const ref = { namespace, ...stale };
-    const object = await this.reader
-      .get(ref)
-      .catch((error: unknown) => (error instanceof NotReady ? undefined : Promise.reject(error)));
-    const message =
-      (object && conditionOf(object)?.message) ?? conditionOf(service, "UpToDate")?.message ?? "";
-    return trouble(healthFor(stale.state), ref, stale.reason, message);
-  }
-
-  /** A mapper whose controller has stopped cannot say so itself. */
-  async #firstUnobserved(mapper: KubeObject, seen: Set<string>): Promise<KubeObject | undefined> {
-    if (!isObserved(mapper)) return mapper;
-    for (const ref of upstreamRefs(mapper)) {
-      if (ref.namespace || seen.has(identityOf(ref))) continue;
-      seen.add(identityOf(ref));
-      const next = await this.#attempt(() =>
-        this.reader.get({ ...ref, namespace: mapper.metadata.namespace }),
-      );
-      const found = next && (await this.#firstUnobserved(next, seen));
-      if (found) return found;
-    }
-    return undefined;
-  }
-
-  /** What the core cannot know, since it never reads a Secret. */
-  async #secretTrouble(binding: KubeObject, service: KubeObject): Promise<Trouble | undefined> {
-    const ref = { ...SECRET, namespace: binding.metadata.namespace, name: bindingNameOf(service) ?? "" };
-    const found = await this.#attempt(async () => ({ secret: await this.reader.get(ref) }));
-    if (!found) return undefined;
-    if (!found.secret) return trouble("Broken", ref, "NotFound", `${describeRef(ref)} does not exist`);
-    const [finding] = checkEntries(
-      await resolveBinding(binding, this.reader),
-      Object.keys(found.secret.data ?? {}),
+async function listObjects(scope: string | undefined, inspection: Inspection): Promise<NamespaceObjects[]> {
+  const { reader, mappers, mapperKinds } = inspection.means;
+  const required = reader.list(serviceBindingKind, scope, {}).catch((error: unknown) => {
+    throw error instanceof NotReady ? new StartupError(error.message) : error;
+  });
+  // Asked for at once, the lists overlap. A refusal is noted when a check meets it.
+  for (const type of [SECRET, POD, ...templateKinds(inspection)])
+    void reader.list(type, scope, {}).catch(() => {});
+  const listAll = async (unchecked: string, kinds: readonly TypeRef[]): Promise<KubeObject[]> =>
+    (await Promise.all(kinds.map((kind) => inspection.list(unchecked, kind, scope)))).flatMap(
+      (each) => each ?? [],
     );
-    return finding && trouble("Broken", refOf(binding), finding.reason, `${finding.cause}; ${finding.fix}`);
-  }
+  const grantKinds = mappers.flatMap(({ otherKinds }) => otherKinds.filter((kind) => kind.usersOf));
+  const [, bindings, allMappers, grants] = await Promise.all([
+    required,
+    listAll("bindings", BINDING_KINDS),
+    mapperKinds().then((kinds) => listAll("mappers", kinds)),
+    listAll("exports", grantKinds),
+  ]);
 
-  async #attempt<T>(read: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return await read();
-    } catch (error) {
-      if (!(error instanceof NotReady)) throw error;
-      if (error.reason !== "KindNotFound") this.unseen.add(error.message);
-      return undefined;
+  const byNamespace = new Map<string, NamespaceObjects>();
+  const objectsIn = (namespace: string): NamespaceObjects => {
+    const objects = byNamespace.get(namespace) ?? { namespace, bindings: [], mappers: [], grants: [] };
+    byNamespace.set(namespace, objects);
+    return objects;
+  };
+  if (scope !== undefined) objectsIn(scope);
+  for (const [group, objects] of [
+    ["bindings", bindings],
+    ["mappers", allMappers],
+    ["grants", grants],
+  ] as const)
+    for (const object of objects.toSorted((a, b) => compareText(a.metadata.name, b.metadata.name)))
+      if (!object.metadata.deletionTimestamp) objectsIn(object.metadata.namespace ?? "")[group].push(object);
+  // The last mapper of a namespace may have been deleted from under a workload.
+  for (const type of scope === undefined ? templateKinds(inspection) : [])
+    for (const { metadata } of await reader.list(type, scope, {}).catch(() => []))
+      objectsIn(metadata.namespace ?? "");
+  return [...byNamespace.values()].sort((a, b) => compareText(a.namespace, b.namespace));
+}
+
+/** A list in a namespace that does not exist is empty, and no error. */
+async function assertNamespace(name: string, inspection: Inspection): Promise<void> {
+  if ((await inspection.find("whether the namespace exists", { ...NAMESPACE, name })) !== null) return;
+  const names = (await inspection.reader.list(NAMESPACE, undefined, {}).catch(() => [])).map(
+    ({ metadata }) => metadata.name,
+  );
+  throw new StartupError(`the cluster has no namespace ${JSON.stringify(name)}${didYouMean(name, names)}`);
+}
+
+const isDoubtful = ({ value }: Row<Health>): boolean => value.brokenLink?.reason === NOT_RUNNING;
+
+/** Lists are not taken at one instant, and a rotation may be under way, so what looks neglected gets another look. */
+async function confirm(rows: Row<Health>[], scope: string | undefined, means: () => Means): Promise<void> {
+  await patiently(
+    rows.filter(isDoubtful),
+    (doubtful) => doubtful.length > 0,
+    async (doubtful) => {
+      const later = new Inspection(means(), scope);
+      for (const row of doubtful) row.value = (await row.again(later)) ?? row.value;
+      return doubtful.filter(isDoubtful);
+    },
+  );
+}
+
+/** The health of every binding and chain in a namespace, or with no `scope`, in the cluster. Throws StartupError. */
+export async function overview(
+  scope: string | undefined,
+  options: Omit<LiveOptions, "namespace">,
+): Promise<Overview> {
+  const means = looksAt(options);
+  const listsFirst = scope === undefined ? "cluster" : "namespace";
+  const inspection = new Inspection(means({ listsFirst }), scope);
+  const bindings: Row<BindingHealth>[] = [];
+  const readers: Row<ReaderHealth>[] = [];
+  const exports: Row<ExportHealth>[] = [];
+  const unused: Row<UnusedChain>[] = [];
+  for (const objects of await listObjects(scope, inspection)) {
+    for (const binding of objects.bindings) bindings.push(await rowOf(binding, bindingHealth, inspection));
+    for (const grant of objects.grants) exports.push(await rowOf(grant, exportHealth, inspection));
+    for (const mapper of await unusedIn(objects, inspection))
+      unused.push(await rowOf(mapper, unusedHealth, inspection));
+    for (const [secret, reader] of await readersIn(objects, inspection)) {
+      const again = (look: Inspection): Promise<ReaderHealth> => readerHealth(secret, reader, look);
+      readers.push({ value: await again(inspection), again });
     }
   }
-}
+  const rows = [...bindings, ...readers, ...exports, ...unused];
+  if (scope !== undefined && rows.length === 0) await assertNamespace(scope, inspection);
+  await confirm(rows, scope, () => means(rows.filter(isDoubtful).length > MANY_DOUBTS ? { listsFirst } : {}));
 
-function healthFor(state: string): Trouble["health"] {
-  return state === "Paused" || state === "Revoked" ? state : "Stale";
-}
-
-/** The health of every binding in a namespace, or with none, in the cluster. Throws StartupError. */
-export async function overview(client: Client, namespace: string | undefined): Promise<Overview> {
-  const snapshot = new Snapshot(client, namespace);
-  const survey = new Survey(snapshot);
-  const bindings: BindingHealth[] = [];
-  for (const kind of BINDING_KINDS) {
-    const isRequired = kind === serviceBindingKind;
-    const listing = isRequired ? snapshot.list(kind, undefined, {}) : listIfServed(snapshot, kind, undefined);
-    const listed = await listing.catch((error: unknown) => {
-      if (!(error instanceof NotReady)) throw error;
-      if (isRequired) throw new StartupError(error.message);
-      survey.unseen.add(error.message);
-      return [];
-    });
-    for (const binding of listed)
-      if (!binding.metadata.deletionTimestamp) bindings.push(await survey.healthOf(binding));
-  }
-  bindings.sort((a, b) => compareText(a.namespace, b.namespace) || compareText(a.name, b.name));
-  const healthy = bindings.every(({ health }) => health === "Ready" || health === "Paused");
-  return { healthy, bindings, unseen: [...survey.unseen] };
+  return {
+    healthy: rows.every(({ value: { health } }) => health === "Ready" || health === "Paused"),
+    bindings: bindings.map(({ value }) => value),
+    readers: readers.map(({ value }) => value),
+    exports: exports.map(({ value }) => value),
+    unused: unused.map(({ value }) => value),
+    atRisk: [...inspection.atRisk.values()],
+    warnings: [...inspection.warnings],
+    unseen: [...inspection.unseen],
+  };
 }

@@ -1,13 +1,7 @@
-import {
-  ENV_FROM_ANNOTATION,
-  FILES_ANNOTATION,
-  RESTART_ANNOTATION,
-  type ResolvedBinding,
-  isProblem,
-} from "@svcbind/core";
+import { ENV_FROM_ANNOTATION, FILES_ANNOTATION, type ResolvedBinding, isProblem } from "@svcbind/core";
 import { didYouMean } from "@svcbind/conventions";
 import { textAt, type KubeObject } from "@svcbind/kube";
-import type { Fault } from "./report.js";
+import type { Fault } from "../report.js";
 
 /** The entries that a binding's own spec adds or overrides. */
 export function overridesOf(binding: KubeObject): string[] {
@@ -45,15 +39,4 @@ export function checkEntries({ binding, request }: ResolvedBinding, offered: rea
 /** An application that takes variables or fixed files knows nothing of bindings, and so needs no type. */
 function readsDirectory({ metadata: { annotations = {} } }: KubeObject): boolean {
   return !(ENV_FROM_ANNOTATION in annotations || FILES_ANNOTATION in annotations);
-}
-
-/** Kubernetes updates a binding's directory in a running container, and nothing else. */
-export function rotationWarning({ request, restartsOnChange }: ResolvedBinding): string | undefined {
-  if (isProblem(request) || restartsOnChange) return undefined;
-  const { envFrom, files } = request.projection;
-  const frozen = [envFrom !== undefined && "the variables of env-from", files && "the fixed files"].filter(
-    Boolean,
-  );
-  if (frozen.length === 0) return undefined;
-  return `${frozen.join(" and ")} do not follow a rotation in a running container; set the annotation ${RESTART_ANNOTATION}: "true"`;
 }

@@ -4,7 +4,7 @@ import type { Client, KindDefinition } from "@svcbind/kube";
 import type { NamedRef } from "@svcbind/mapper-sdk/internal";
 import { didYouMean } from "@svcbind/conventions";
 import { servedKinds } from "./kinds.js";
-import type { LiveOptions } from "./live.js";
+import type { LiveOptions } from "../live.js";
 
 /** An object as the user typed it, such as `deploy` and `shop`. */
 export interface TypedSubject {
@@ -82,7 +82,7 @@ export async function resolveSubject(typed: TypedSubject, options: LiveOptions):
   const resources = await servedKinds(options.discovery ?? new Discovery(options.client));
   const ours = [
     ...BINDING_KINDS,
-    ...options.mappers.flatMap(({ definition, otherKinds = [] }) => [definition, ...otherKinds]),
+    ...options.mappers.flatMap(({ definition, otherKinds }) => [definition, ...otherKinds]),
   ];
   const isMeant = (each: Spellable): boolean => spellings(each).includes(kind.toLowerCase());
 

@@ -2,7 +2,7 @@ import { findMapping, lastAppliedManifest, nullFields, replacedLists } from "@sv
 import { PREFIX } from "@svcbind/conventions";
 import { fieldAt, matchesSelector, NotReady, textAt, type KubeObject, type Resource } from "@svcbind/kube";
 import { helmManifest } from "./helm-manifest.js";
-import type { Inspection } from "./inspection.js";
+import type { Inspection } from "../inspection.js";
 
 const CONFIGURATIONS = {
   apiVersion: "admissionregistration.k8s.io/v1",
@@ -31,8 +31,8 @@ async function hasWebhook(
 /** Warns of what the owner's next apply will do to a bound workload, which no controller can prevent. */
 export async function warnOfNextApply(workload: KubeObject, inspection: Inspection): Promise<void> {
   await inspection.attempt("what the next apply will do", async () => {
-    const { reader, namespace } = inspection;
-    const resource = await reader.resource(workload, namespace);
+    const { reader } = inspection;
+    const resource = await reader.resource(workload, workload.metadata.namespace);
     const { mapping } = await findMapping(resource, reader, { mappingsMayBeForbidden: true });
     const manifest = (await helmManifest(workload, inspection)) ?? lastAppliedManifest(workload);
     const effects = {

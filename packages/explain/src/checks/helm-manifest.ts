@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { groupKind, isRecord, SECRET, textAt, type KubeObject } from "@svcbind/kube";
 import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import { loadAll } from "js-yaml";
-import type { Inspection } from "./inspection.js";
+import type { Inspection } from "../inspection.js";
 
 const MAX_RELEASE_BYTES = 32 * 2 ** 20;
 
@@ -29,7 +29,8 @@ export async function helmManifest(
   const name = workload.metadata.annotations?.["meta.helm.sh/release-name"];
   if (!name) return undefined;
   const selector = { matchLabels: { owner: "helm", status: "deployed", name } };
-  const releases = (await inspection.list("the Helm release", SECRET, selector)) ?? [];
+  const releases =
+    (await inspection.list("the Helm release", SECRET, workload.metadata.namespace, selector)) ?? [];
   return releases
     .flatMap(manifestsIn)
     .filter((each): each is KubeObject => isRecord(each) && typeof each.apiVersion === "string")

@@ -3,16 +3,16 @@ import { conditionOf, isSecret, NotReady, SECRET, type KubeObject, type ObjectRe
 import type { Entries } from "@svcbind/mapper-sdk";
 import {
   bindingNameOf,
-  identityOf,
   isMapperKind,
   ownEntries,
   serviceOf,
   upstreamRefs,
   writerOf,
 } from "@svcbind/mapper-sdk/internal";
-import { mapperFault } from "./drift.js";
-import type { Inspection } from "./inspection.js";
-import { breaks, type ChainLink } from "./report.js";
+import { mapperFault } from "../checks/drift.js";
+import { ENTRIES_UNCHECKED } from "../checks/binding.js";
+import { keyOf, type Inspection } from "../inspection.js";
+import { breaks, type ChainLink } from "../report.js";
 
 /** A link, and the entries that it offers if they could be read. Values stay here, and never reach the link. */
 export interface Offer {
@@ -46,8 +46,8 @@ export class ServiceWalk {
   /** `needsSecret` says whether the consumer fails when the service's binding Secret is absent. */
   async visit(given: ObjectRef, needsSecret: boolean): Promise<Offer | undefined> {
     const { inspection } = this;
-    const ref = { ...given, namespace: given.namespace ?? inspection.namespace };
-    const key = `${ref.namespace}/${identityOf(ref)}`;
+    const ref = { ...given, namespace: given.namespace ?? inspection.home ?? "" };
+    const key = keyOf(ref);
     if (this.#seen.has(key)) return undefined;
     this.#seen.add(key);
 
@@ -62,10 +62,11 @@ export class ServiceWalk {
 
     let inputs: Given;
     if (isMapper || isOtherKind) {
-      const finding = await mapperFault(object, inspection);
-      if (finding) breaks(self, finding);
-      if (object.metadata.annotations?.[PAUSED_ANNOTATION] === "true")
+      breaks(self, await mapperFault(object, inspection));
+      if (object.metadata.annotations?.[PAUSED_ANNOTATION] === "true") {
+        self.isPaused = true;
         inspection.warn(object, "it is paused, so the credentials may be stale");
+      }
       inputs = await this.#visitInputs(object, self);
     } else {
       const writer = writerOf(object);
@@ -101,7 +102,7 @@ export class ServiceWalk {
     if (isSecret(service)) return ownEntries(service);
 
     const { inspection } = this;
-    const found = await inspection.attempt("entries, and whether their Secrets exist", async () => ({
+    const found = await inspection.attempt(ENTRIES_UNCHECKED, async () => ({
       secret: await inspection.reader.get({ ...SECRET, namespace: service.metadata.namespace, name }),
     }));
     if (found && !found.secret && needsSecret && self.state === "Ready") {
