@@ -1,22 +1,39 @@
 import type { KubeObject } from "@svcbind/mapper-sdk";
 import type { EntryValue } from "@svcbind/mapper-sdk/internal";
 import { Absence, SkippedSource } from "./absence.js";
-import type { Pass } from "./pass.js";
-import type { Mapping } from "./spec.js";
+import { compileKey } from "./keys.js";
+import type { JsonPathRun } from "./run.js";
+import type { Mapping, Source } from "./spec.js";
+import { compileTransform } from "./transform.js";
 
 /** Gives the entry's value, or undefined for one that is left out. */
 export type ValueFinder = () => Promise<EntryValue | undefined>;
 
 type Reading = (object: KubeObject) => Promise<EntryValue | Absence>;
 
-export function compileMapping(mapping: Mapping, pass: Pass): ValueFinder {
-  const { service, sources, paths } = pass;
+/** The entries of the sources that have `inherit`. */
+export async function inheritedEntries(
+  all: readonly Source[],
+  { sources, keys }: JsonPathRun,
+): Promise<Map<string, EntryValue | undefined>> {
+  const inherited = new Map<string, EntryValue | undefined>();
+  for (const { id } of all.filter(({ inherit }) => inherit)) {
+    const object = await sources.get(id);
+    if (object instanceof Absence) continue;
+    const entries = await keys.all(object);
+    if (entries instanceof Absence) throw entries.toError(`source ${JSON.stringify(id)}`);
+    for (const [name, value] of entries) inherited.set(name, value);
+  }
+  return inherited;
+}
+
+export function compileMapping(mapping: Mapping, run: JsonPathRun): ValueFinder {
+  const { service, sources, paths } = run;
   const owner = `mapping ${JSON.stringify(mapping.name)}`;
   sources.check(owner, mapping.source);
   const applies = paths.guard(owner, mapping);
-  const readFrom = compileReading(mapping, owner, pass);
-  const defaultIn =
-    mapping.default === undefined ? undefined : paths.template(owner, "default", mapping.default);
+  const readFrom = compileReading(mapping, owner, run);
+  const defaultIn = mapping.default === undefined ? undefined : paths.default(owner, mapping.default);
 
   return async () => {
     if (!applies(service)) return undefined;
@@ -32,17 +49,16 @@ export function compileMapping(mapping: Mapping, pass: Pass): ValueFinder {
 }
 
 function compileReading(
-  { path, key, source }: Mapping,
+  { path, key, source, transform: edits }: Mapping,
   owner: string,
-  { service, paths, keys }: Pass,
+  run: JsonPathRun,
 ): Reading {
-  if (path !== undefined) {
-    const valueIn = paths.path(owner, path);
-    return async (object) => valueIn(object);
-  }
-  const keyIn = paths.template(owner, "key", key ?? "");
+  const readFrom =
+    path === undefined ? compileKey(key ?? "", source, owner, run) : run.paths.path(owner, path);
+  const transform = edits && compileTransform(edits, owner, run);
   return async (object) => {
-    const name = keyIn(service);
-    return name instanceof Absence ? name : keys.bytes(object, name, source === undefined);
+    const found = await readFrom(object);
+    if (!transform || found instanceof Absence) return found;
+    return transform(found.toString()) ?? new Absence("ValueNotFound", "its transform leaves no value");
   };
 }

@@ -10,6 +10,8 @@ import type { Template } from "@svcbind/jsonpath";
 import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import { describeRef, isSecret, visiblePart } from "@svcbind/mapper-sdk/internal";
 import { Absence } from "./absence.js";
+import type { Advice } from "./advice.js";
+import { isLike, parseCondition, type Clause } from "./conditions.js";
 import type { Scope } from "./scope.js";
 import type { Guard } from "./spec.js";
 
@@ -17,24 +19,34 @@ import type { Guard } from "./spec.js";
 export type Lookup = (object: KubeObject) => string | Absence;
 
 const FILTER_START = "[?(";
+const SECRET_HINTS = {
+  value: "a path never sees a Secret's data, so read its entries with key",
+  name: "names and keys are never computed from a Secret's data",
+};
 
-/** The paths of one mapper resource in one pass. They share a budget, so many cost no more than one. */
+/** The paths of one mapper resource in one run. They share a budget, so many cost no more than one. */
 export class Paths {
   readonly #budget = new Budget();
   readonly #visible = new Map<KubeObject, object>();
 
-  constructor(private readonly scope: Scope) {}
+  constructor(
+    private readonly scope: Scope,
+    private readonly advice: Advice,
+  ) {}
 
   /** For `path`, in which `.a.b` means `{.a.b}`. */
   path(owner: string, text: string): Lookup {
-    const secretHint = "a path never sees a Secret's data, so read its entries with key";
-    return this.#lookup(`${owner}: path`, text, compilePath, secretHint);
+    return this.#lookup(`${owner}: path`, text, compilePath, "value");
   }
 
-  /** For a field in which text with no braces is literal, such as a `key` or a source's `name`. */
+  /** For `default`, in which text with no braces is literal. */
+  default(owner: string, text: string): Lookup {
+    return this.#lookup(`${owner}: default`, text, compileTemplate, "value");
+  }
+
+  /** For a name, a key or a message, none of which sees a Secret's data. Text with no braces is literal. */
   template(owner: string, field: string, text: string): Lookup {
-    const secretHint = "names and keys are never computed from a Secret's data";
-    return this.#lookup(`${owner}: ${field}`, text, compileTemplate, secretHint);
+    return this.#lookup(`${owner}: ${field}`, text, compileTemplate, "name");
   }
 
   /** Gives the matches of one expression as values, not as text. */
@@ -42,20 +54,29 @@ export class Paths {
     const place = `${owner}: ${field}`;
     const query = this.#compile(place, text, compileQuery);
     return (root) =>
-      explaining(place, () => query.find(this.scope.around(root), this.#budget).map(({ value }) => value));
+      explaining(place, () => query.find(this.#around(root, text), this.#budget).map(({ value }) => value));
   }
 
-  /** A comparison as a JSONPath filter holds it, or a path that must give something but false, null and "". */
-  condition(owner: string, field: string, text: string): (root: object) => boolean {
-    if (!isComparison(text)) {
+  /** For the name of an item: the first match of an expression, or the text of a template. */
+  label(owner: string, field: string, text: string): (item: object) => unknown {
+    if (!text.includes("{")) {
       const matchesIn = this.query(owner, field, text);
-      return (root) => matchesIn(root).some((value) => value != null && value !== false && value !== "");
+      return (item) => matchesIn(item)[0];
     }
     const place = `${owner}: ${field}`;
-    const filter = this.#compile(place, `${FILTER_START}${text.trim()})]`, compileQuery, FILTER_START.length);
+    const template = this.#compile(place, text, compileTemplate);
+    return (item) => {
+      const result = explaining(place, () => template.resolve(this.#around(item, text), this.#budget));
+      return result.missing ? undefined : result.text;
+    };
+  }
+
+  condition(owner: string, field: string, text: string): (root: object) => boolean {
+    const alternatives = parseCondition(text).map((clauses) =>
+      clauses.map((clause) => ({ isNegated: clause.isNegated, test: this.#clause(owner, field, clause) })),
+    );
     return (root) =>
-      explaining(place, () => filter.find([this.scope.around(root)], this.#budget), FILTER_START.length)
-        .length > 0;
+      alternatives.some((clauses) => clauses.every(({ isNegated, test }) => test(root) !== isNegated));
   }
 
   /** Whether a source, variable or mapping applies to the service. */
@@ -81,6 +102,32 @@ export class Paths {
     return visible;
   }
 
+  /** A comparison as a JSONPath filter holds it, a pattern, or a path that must give something but false, null and "". */
+  #clause(owner: string, field: string, clause: Clause): (root: object) => boolean {
+    const { text } = clause;
+    if (clause.kind === "comparison") {
+      const place = `${owner}: ${field}`;
+      const offset = FILTER_START.length - clause.offset;
+      const filter = this.#compile(place, `${FILTER_START}${text})]`, compileQuery, offset);
+      return (root) =>
+        explaining(place, () => filter.find([this.#around(root, text)], this.#budget), offset).length > 0;
+    }
+    const matchesIn = this.query(owner, field, text);
+    if (clause.kind !== "like") {
+      return (root) => matchesIn(root).some((value) => value != null && value !== false && value !== "");
+    }
+    return (root) =>
+      matchesIn(root).some((value) => {
+        if (typeof value !== "string") return false;
+        this.charge(owner, (value.length * clause.pattern.length) >> 3);
+        return isLike(value, clause.pattern);
+      });
+  }
+
+  #around(root: object, text: string): object {
+    return this.scope.around(root, this.scope.namesPrivate(text));
+  }
+
   #compile<T>(place: string, text: string, compile: (text: string) => T, offset = 0): T {
     const work = (): T => {
       // Parsing is work too, and a resource can hold a megabyte of paths.
@@ -90,31 +137,26 @@ export class Paths {
     return explaining(place, work, offset);
   }
 
-  #lookup(place: string, text: string, compile: (text: string) => Template, secretHint: string): Lookup {
+  #lookup(
+    place: string,
+    text: string,
+    compile: (text: string) => Template,
+    use: keyof typeof SECRET_HINTS,
+  ): Lookup {
     const template = this.#compile(place, text, compile);
     return (object) => {
-      const root = this.scope.around(this.visible(object));
+      const withPrivate = use === "value" && this.scope.namesPrivate(text);
+      const root = this.scope.around(this.visible(object), withPrivate);
       const result = explaining(place, () => template.resolve(root, this.#budget));
       if (!result.missing) return result.text;
       const where = describeRef({ kind: object.kind, name: object.metadata.name });
-      const fix = isSecret(object) ? secretHint : "wait for it to be set, correct the path, or set optional";
+      const fix = isSecret(object) ? SECRET_HINTS[use] : this.advice.value;
       return (
-        this.scope.absenceBehind(result.missing.expression) ??
+        this.scope.absenceBehind(result.missing.expression, withPrivate) ??
         new Absence("ValueNotFound", `in ${where}, ${result.missing.message}`, fix)
       );
     };
   }
-}
-
-/** Whether an operator stands outside all brackets and quotes. */
-function isComparison(text: string): boolean {
-  let depth = 0;
-  for (const [token] of text.matchAll(/\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|[[\]!<>=]/gs)) {
-    if (token === "[") depth++;
-    else if (token === "]") depth--;
-    else if (depth === 0 && "!<>=".includes(token)) return true;
-  }
-  return false;
 }
 
 /** `offset` is the length of what was put before the author's text, which positions must not count. */

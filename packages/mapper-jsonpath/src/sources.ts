@@ -2,6 +2,7 @@ import { NotReady } from "@svcbind/mapper-sdk";
 import { describeRef, splitApiVersion, visiblePart } from "@svcbind/mapper-sdk/internal";
 import type { Inputs, InputType, KubeObject, LabelSelector } from "@svcbind/mapper-sdk";
 import { Absence, SkippedSource } from "./absence.js";
+import type { Advice } from "./advice.js";
 import type { Paths } from "./paths.js";
 import type { Source } from "./spec.js";
 
@@ -10,7 +11,7 @@ const OBJECT_NAME = /^(?!\.\.?$)[^/%]{1,253}$/;
 
 type Found = KubeObject | Absence;
 
-/** The sources of one pass. Each is read once, when it is first needed, with the variables known by then. */
+/** The sources of one run. Each is read once, when it is first needed, with the variables known by then. */
 export class Sources {
   readonly #finders = new Map<string, () => Promise<Found>>();
   readonly #found = new Map<string, Found>();
@@ -20,6 +21,8 @@ export class Sources {
     paths: Paths,
     private readonly service: KubeObject,
     private readonly read: Inputs,
+    private readonly advice: Advice,
+    private readonly markPublic: (text: string) => void,
   ) {
     for (const source of sources) this.#finders.set(source.id, this.#compile(source, paths));
   }
@@ -51,19 +54,29 @@ export class Sources {
     this.check(owner, source.source, "the sources before it are");
     const applies = paths.guard(owner, source);
     const nameIn = paths.template(owner, "name", source.name ?? "");
+    const namespaceIn = paths.template(owner, "namespace", source.namespace ?? "");
+    const adviceIn = paths.template(owner, "advice", source.advice ?? "");
     const type = typeOf(source, this.service);
 
     const find = async (): Promise<Found> => {
       if (source.selector) return list(type, source.selector, this.read);
       const parent = await this.get(source.source);
-      const name = parent instanceof Absence ? parent : nameIn(parent);
-      return name instanceof Absence ? name : findNamed(type, name, this.read);
+      if (parent instanceof Absence) return parent;
+      const name = nameIn(parent);
+      if (name instanceof Absence) return name;
+      const namespace = namespaceIn(parent);
+      const isHere =
+        namespace instanceof Absence || ["", this.service.metadata.namespace].includes(namespace);
+      return isHere ? findNamed(type, name, this.read, this.advice) : elsewhere(type.kind, name, namespace);
     };
     return async () => {
       const found = applies(this.service) ? await find().catch(absentKind) : new SkippedSource(source.id);
       const isExcused = source.optional || found instanceof SkippedSource;
-      if (found instanceof Absence && !isExcused) throw found.toError(owner);
-      return found;
+      if (!(found instanceof Absence) || isExcused) return found;
+      const advice = adviceIn(this.service);
+      if (advice instanceof Absence || advice === "") throw found.toError(owner);
+      this.markPublic(advice);
+      throw new Absence(found.reason, found.cause, advice).toError(owner);
     };
   }
 }
@@ -75,19 +88,25 @@ function typeOf({ apiVersion, kind, resource }: Source, service: KubeObject): In
   return { apiVersion: group !== "" && version === "*" ? followed : apiVersion, kind, resource };
 }
 
-async function findNamed(type: InputType, name: string, read: Inputs): Promise<Found> {
+async function findNamed(type: InputType, name: string, read: Inputs, advice: Advice): Promise<Found> {
   if (!OBJECT_NAME.test(name)) {
     const problem =
       name === "" ? "is empty" : 'is not one that an object can have (too long, or with "/" or "%")';
-    return new Absence(
-      "SourceNotFound",
-      `the name ${problem}`,
-      "wait for it to be set, or correct its template",
-    );
+    return new Absence("SourceNotFound", `the name ${problem}`, advice.objectName);
   }
   const cause = `${describeRef({ kind: type.kind, name })} does not exist`;
-  const fix = "create it, correct the name, or set optional";
-  return (await read.find({ ...type, name })) ?? new Absence("SourceNotFound", cause, fix);
+  return (await read.find({ ...type, name })) ?? new Absence("SourceNotFound", cause, advice.object);
+}
+
+/** An object of the same name in this namespace is another object, and must never be read in its place. */
+function elsewhere(kind: string, name: string, namespace: string): Absence {
+  const cause = `${describeRef({ kind, name })} is in another namespace, ${JSON.stringify(namespace)}, and a mapper reads only its own`;
+  const command = `svcbind bind ${kind.toLowerCase()}/${name} WORKLOAD -n ${namespace}`;
+  return new Absence(
+    "SourceElsewhere",
+    cause,
+    `bind it there (${command}), or share it from there with a BindingExport`,
+  );
 }
 
 async function list(type: InputType, selector: LabelSelector, read: Inputs): Promise<KubeObject> {

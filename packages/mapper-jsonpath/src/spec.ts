@@ -29,7 +29,7 @@ const guard = z.object({
   when: template
     .optional()
     .describe(
-      "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped.",
+      "A condition on the service, such as .spec.tls || .spec.port == 443. If it fails, this is skipped.",
     ),
   unless: template.optional().describe("A condition on the service. If it holds, this is skipped."),
 });
@@ -44,6 +44,18 @@ const source = oneOf(
         "The object's name, as a JSONPath template over the service, such as {.status.secretName} or {.metadata.name}-app.",
       ),
     source: id.optional().describe("The id of an earlier source, which name reads in place of the service."),
+    namespace: template
+      .optional()
+      .describe(
+        "The namespace that a reference states, as a template like name. If it is another, the object is refused, and no namesake is read.",
+      ),
+    advice: template
+      .optional()
+      .describe("What a message advises if the object cannot be had, as a template over the service."),
+    inherit: z
+      .boolean()
+      .optional()
+      .describe("Whether all entries of this object pass to the output. Mappings override them."),
     selector: labelSelectorSchema
       .optional()
       .describe("In place of name: reads all objects with these labels, as a list in .items."),
@@ -60,26 +72,49 @@ const source = oneOf(
 const edit = oneOf(
   z.object({
     convert: z
-      .enum(["lower", "upper", "dnsName"])
+      .enum(["lower", "upper", "trim", "dnsName", "objectName", "dottedName", "serviceName"])
       .optional()
-      .describe("Changes the letter case, or makes the text fit as an object's name."),
+      .describe(
+        "Changes the letter case, removes white space at both ends, or makes the text fit as a name.",
+      ),
     replace: text.optional().describe("Text to replace, wherever it stands."),
     with: z.string().max(253).optional().describe("What takes the place of replace. Default: nothing."),
+    withPath: template.optional().describe("In place of with: a JSONPath over the service."),
     before: text.optional().describe("Keeps what stands before this text. Without it there is no value."),
     after: text.optional().describe("Keeps what stands after this text. Without it there is no value."),
+    afterLast: text.optional().describe("Like after, for the last place where the text stands."),
+    lookup: z
+      .record(z.string(), z.string().max(253))
+      .optional()
+      .describe("A table of what each text becomes. For any other text there is no value."),
+    tlsModeFor: template
+      .optional()
+      .describe(
+        "The path of a host. A PEM certificate becomes require if it covers that host, and else verify-ca.",
+      ),
   }),
   "convert",
   "replace",
   "before",
   "after",
+  "afterLast",
+  "lookup",
+  "tlsModeFor",
 );
 const transform = z.array(edit).max(MAX_OPTIONS).optional();
 
 const choice = z.object({
   from: template.optional().describe("The path of a list or a map, whose items are the choices."),
+  inner: template
+    .optional()
+    .describe(
+      "The path of a list or a map in each item. Its items are then the choices, each with its .parent.",
+    ),
   by: template
     .optional()
-    .describe("The path of an item's name. Default: a map's key, an object's .name, or a plain item itself."),
+    .describe(
+      "The path or template of an item's name. Default: a map's key, an object's .name, or a plain item itself.",
+    ),
   transform: transform.describe("Edits to each name. An item that is left with no name is no choice."),
   where: z.array(template).max(MAX_OPTIONS).optional().describe("Conditions that an item must meet."),
   prefer: z
@@ -93,21 +128,41 @@ const choice = z.object({
     .optional()
     .describe("Further names, as templates over the service. The first is chosen if no item is."),
   parameter: id.optional().describe("In a recipe, the parameter by which a user names the choice."),
+  optional: z.boolean().optional().describe("Whether several choices give no value, rather than failing."),
+  doubt: template.optional().describe("What a message gives as the cause if there are several choices."),
   item: variableName.optional().describe("A further variable, which gets the chosen item whole."),
 });
+
+const format = z.enum(["yaml", "ini", "env", "conf", "flags", "url"]);
+const standIn = z
+  .string()
+  .max(limits.length)
+  .optional()
+  .describe("What stands in for a missing or empty value, as a JSONPath template over the service.");
 
 const variable = oneOf(
   z.object({
     name: variableName.describe("Paths read it as .variables.NAME. If names repeat, the first value counts."),
     source: id.optional().describe("The id of the source to read. By default, the service is read."),
     path: template.optional().describe("A JSONPath. One without braces may give a list or an object."),
+    key: template
+      .optional()
+      .describe(
+        "The key of an entry, as in a mapping. What comes from a Secret never makes a name, key or message.",
+      ),
     value: z.string().optional().describe("A constant."),
     choose: choice.optional().describe("Chooses one item of a list or a map, and gives its name."),
     fail: template.optional().describe("Fails the mapper with this message, a template over the service."),
+    field: template
+      .optional()
+      .describe("Takes the field of this name, a template over the service, from the map that was read."),
     transform: transform.describe("Edits to the text, in turn."),
+    parse: format.optional().describe("Reads the text in this format, and gives its fields."),
+    default: standIn,
     ...guard.shape,
   }),
   "path",
+  "key",
   "value",
   "choose",
   "fail",
@@ -126,11 +181,8 @@ const mapping = oneOf(
       .optional()
       .describe("The key of a Secret or ConfigMap entry, as a JSONPath template over the service."),
     value: z.string().optional().describe("A constant."),
-    default: z
-      .string()
-      .max(limits.length)
-      .optional()
-      .describe("What stands in for a missing or empty value, as a JSONPath template over the service."),
+    transform: transform.describe("Edits to the text of path or key, in turn."),
+    default: standIn,
     optional: z
       .boolean()
       .optional()
@@ -157,6 +209,7 @@ export const specSchema = z.object({
 export type Guard = z.output<typeof guard>;
 export type Source = z.output<typeof source>;
 export type Edit = z.output<typeof edit>;
+export type Format = z.output<typeof format>;
 export type Choice = z.output<typeof choice>;
 export type Variable = z.output<typeof variable>;
 export type Mapping = z.output<typeof mapping>;

@@ -346,6 +346,11 @@ crds:
                             type: "string"
                             minLength: 1
                             maxLength: 8192
+                          key:
+                            description: "The key of an entry, as in a mapping. What comes from a Secret never makes a name, key or message."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
                           value:
                             description: "A constant."
                             type: "string"
@@ -358,8 +363,13 @@ crds:
                                 type: "string"
                                 minLength: 1
                                 maxLength: 8192
+                              inner:
+                                description: "The path of a list or a map in each item. Its items are then the choices, each with its .parent."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 8192
                               by:
-                                description: "The path of an item's name. Default: a map's key, an object's .name, or a plain item itself."
+                                description: "The path or template of an item's name. Default: a map's key, an object's .name, or a plain item itself."
                                 type: "string"
                                 minLength: 1
                                 maxLength: 8192
@@ -371,12 +381,16 @@ crds:
                                   type: "object"
                                   properties:
                                     convert:
-                                      description: "Changes the letter case, or makes the text fit as an object's name."
+                                      description: "Changes the letter case, removes white space at both ends, or makes the text fit as a name."
                                       type: "string"
                                       enum:
                                         - "lower"
                                         - "upper"
+                                        - "trim"
                                         - "dnsName"
+                                        - "objectName"
+                                        - "dottedName"
+                                        - "serviceName"
                                     replace:
                                       description: "Text to replace, wherever it stands."
                                       type: "string"
@@ -386,6 +400,11 @@ crds:
                                       description: "What takes the place of replace. Default: nothing."
                                       type: "string"
                                       maxLength: 253
+                                    withPath:
+                                      description: "In place of with: a JSONPath over the service."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 8192
                                     before:
                                       description: "Keeps what stands before this text. Without it there is no value."
                                       type: "string"
@@ -396,9 +415,25 @@ crds:
                                       type: "string"
                                       minLength: 1
                                       maxLength: 253
+                                    afterLast:
+                                      description: "Like after, for the last place where the text stands."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 253
+                                    lookup:
+                                      description: "A table of what each text becomes. For any other text there is no value."
+                                      type: "object"
+                                      additionalProperties:
+                                        type: "string"
+                                        maxLength: 253
+                                    tlsModeFor:
+                                      description: "The path of a host. A PEM certificate becomes require if it covers that host, and else verify-ca."
+                                      type: "string"
+                                      minLength: 1
+                                      maxLength: 8192
                                   x-kubernetes-validations:
-                                    - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) == 1"
-                                      message: "set exactly one of convert, replace, before and after"
+                                    - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) + (has(self.afterLast) ? 1 : 0) + (has(self.lookup) ? 1 : 0) + (has(self.tlsModeFor) ? 1 : 0) == 1"
+                                      message: "set exactly one of convert, replace, before, after, afterLast, lookup and tlsModeFor"
                               where:
                                 description: "Conditions that an item must meet."
                                 maxItems: 16
@@ -428,6 +463,14 @@ crds:
                                 type: "string"
                                 minLength: 1
                                 maxLength: 63
+                              optional:
+                                description: "Whether several choices give no value, rather than failing."
+                                type: "boolean"
+                              doubt:
+                                description: "What a message gives as the cause if there are several choices."
+                                type: "string"
+                                minLength: 1
+                                maxLength: 8192
                               item:
                                 description: "A further variable, which gets the chosen item whole."
                                 type: "string"
@@ -439,6 +482,11 @@ crds:
                             type: "string"
                             minLength: 1
                             maxLength: 8192
+                          field:
+                            description: "Takes the field of this name, a template over the service, from the map that was read."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
                           transform:
                             description: "Edits to the text, in turn."
                             maxItems: 16
@@ -447,12 +495,16 @@ crds:
                               type: "object"
                               properties:
                                 convert:
-                                  description: "Changes the letter case, or makes the text fit as an object's name."
+                                  description: "Changes the letter case, removes white space at both ends, or makes the text fit as a name."
                                   type: "string"
                                   enum:
                                     - "lower"
                                     - "upper"
+                                    - "trim"
                                     - "dnsName"
+                                    - "objectName"
+                                    - "dottedName"
+                                    - "serviceName"
                                 replace:
                                   description: "Text to replace, wherever it stands."
                                   type: "string"
@@ -462,6 +514,11 @@ crds:
                                   description: "What takes the place of replace. Default: nothing."
                                   type: "string"
                                   maxLength: 253
+                                withPath:
+                                  description: "In place of with: a JSONPath over the service."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
                                 before:
                                   description: "Keeps what stands before this text. Without it there is no value."
                                   type: "string"
@@ -472,11 +529,41 @@ crds:
                                   type: "string"
                                   minLength: 1
                                   maxLength: 253
+                                afterLast:
+                                  description: "Like after, for the last place where the text stands."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                lookup:
+                                  description: "A table of what each text becomes. For any other text there is no value."
+                                  type: "object"
+                                  additionalProperties:
+                                    type: "string"
+                                    maxLength: 253
+                                tlsModeFor:
+                                  description: "The path of a host. A PEM certificate becomes require if it covers that host, and else verify-ca."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
                               x-kubernetes-validations:
-                                - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) == 1"
-                                  message: "set exactly one of convert, replace, before and after"
+                                - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) + (has(self.afterLast) ? 1 : 0) + (has(self.lookup) ? 1 : 0) + (has(self.tlsModeFor) ? 1 : 0) == 1"
+                                  message: "set exactly one of convert, replace, before, after, afterLast, lookup and tlsModeFor"
+                          parse:
+                            description: "Reads the text in this format, and gives its fields."
+                            type: "string"
+                            enum:
+                              - "yaml"
+                              - "ini"
+                              - "env"
+                              - "conf"
+                              - "flags"
+                              - "url"
+                          default:
+                            description: "What stands in for a missing or empty value, as a JSONPath template over the service."
+                            type: "string"
+                            maxLength: 8192
                           when:
-                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            description: "A condition on the service, such as .spec.tls || .spec.port == 443. If it fails, this is skipped."
                             type: "string"
                             minLength: 1
                             maxLength: 8192
@@ -488,8 +575,8 @@ crds:
                         required:
                           - "name"
                         x-kubernetes-validations:
-                          - rule: "(has(self.path) ? 1 : 0) + (has(self.value) ? 1 : 0) + (has(self.choose) ? 1 : 0) + (has(self.fail) ? 1 : 0) == 1"
-                            message: "set exactly one of path, value, choose and fail"
+                          - rule: "(has(self.path) ? 1 : 0) + (has(self.key) ? 1 : 0) + (has(self.value) ? 1 : 0) + (has(self.choose) ? 1 : 0) + (has(self.fail) ? 1 : 0) == 1"
+                            message: "set exactly one of path, key, value, choose and fail"
                     sources:
                       description: "Further objects to read, in this namespace."
                       maxItems: 16
@@ -527,6 +614,19 @@ crds:
                             type: "string"
                             minLength: 1
                             maxLength: 63
+                          namespace:
+                            description: "The namespace that a reference states, as a template like name. If it is another, the object is refused, and no namesake is read."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          advice:
+                            description: "What a message advises if the object cannot be had, as a template over the service."
+                            type: "string"
+                            minLength: 1
+                            maxLength: 8192
+                          inherit:
+                            description: "Whether all entries of this object pass to the output. Mappings override them."
+                            type: "boolean"
                           selector:
                             description: "In place of name: reads all objects with these labels, as a list in .items."
                             type: "object"
@@ -561,7 +661,7 @@ crds:
                             description: "Whether the object may be absent, or its name may not resolve."
                             type: "boolean"
                           when:
-                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            description: "A condition on the service, such as .spec.tls || .spec.port == 443. If it fails, this is skipped."
                             type: "string"
                             minLength: 1
                             maxLength: 8192
@@ -610,6 +710,67 @@ crds:
                           value:
                             description: "A constant."
                             type: "string"
+                          transform:
+                            description: "Edits to the text of path or key, in turn."
+                            maxItems: 16
+                            type: "array"
+                            items:
+                              type: "object"
+                              properties:
+                                convert:
+                                  description: "Changes the letter case, removes white space at both ends, or makes the text fit as a name."
+                                  type: "string"
+                                  enum:
+                                    - "lower"
+                                    - "upper"
+                                    - "trim"
+                                    - "dnsName"
+                                    - "objectName"
+                                    - "dottedName"
+                                    - "serviceName"
+                                replace:
+                                  description: "Text to replace, wherever it stands."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                with:
+                                  description: "What takes the place of replace. Default: nothing."
+                                  type: "string"
+                                  maxLength: 253
+                                withPath:
+                                  description: "In place of with: a JSONPath over the service."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
+                                before:
+                                  description: "Keeps what stands before this text. Without it there is no value."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                after:
+                                  description: "Keeps what stands after this text. Without it there is no value."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                afterLast:
+                                  description: "Like after, for the last place where the text stands."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 253
+                                lookup:
+                                  description: "A table of what each text becomes. For any other text there is no value."
+                                  type: "object"
+                                  additionalProperties:
+                                    type: "string"
+                                    maxLength: 253
+                                tlsModeFor:
+                                  description: "The path of a host. A PEM certificate becomes require if it covers that host, and else verify-ca."
+                                  type: "string"
+                                  minLength: 1
+                                  maxLength: 8192
+                              x-kubernetes-validations:
+                                - rule: "(has(self.convert) ? 1 : 0) + (has(self.replace) ? 1 : 0) + (has(self.before) ? 1 : 0) + (has(self.after) ? 1 : 0) + (has(self.afterLast) ? 1 : 0) + (has(self.lookup) ? 1 : 0) + (has(self.tlsModeFor) ? 1 : 0) == 1"
+                                  message: "set exactly one of convert, replace, before, after, afterLast, lookup and tlsModeFor"
                           default:
                             description: "What stands in for a missing or empty value, as a JSONPath template over the service."
                             type: "string"
@@ -618,7 +779,7 @@ crds:
                             description: "Whether a missing value leaves the entry out, rather than failing."
                             type: "boolean"
                           when:
-                            description: "A condition on the service, such as .spec.tls or .spec.port == 443. If it fails, this is skipped."
+                            description: "A condition on the service, such as .spec.tls || .spec.port == 443. If it fails, this is skipped."
                             type: "string"
                             minLength: 1
                             maxLength: 8192
