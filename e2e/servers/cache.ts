@@ -73,3 +73,34 @@ export function fromDebian(name: string, packages: readonly string[]) {
     await rm(state, { recursive: true });
   });
 }
+
+/** A folder with the jars of a `group:artifact:version` from Maven Central, and of all that it needs. */
+export function fromMaven(name: string, coordinates: readonly string[]) {
+  return cachedFolder(name, coordinates, async (folder) => {
+    const identity = (coordinate: string) => {
+      const [group, artifact, version] = coordinate.split(":");
+      return `<groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
+    };
+    const dependencies = coordinates.map((coordinate) => `<dependency>${identity(coordinate)}</dependency>`);
+    await mkdir(folder);
+    await writeFile(
+      join(folder, "pom.xml"),
+      `<project><modelVersion>4.0.0</modelVersion>${identity(`svcbind:${name}:1`)}
+        <dependencies>${dependencies.join("")}</dependencies></project>`,
+    );
+    await maven(
+      folder,
+      "dependency:copy-dependencies",
+      "-DincludeScope=runtime",
+      `-DoutputDirectory=${folder}`,
+    );
+  });
+}
+
+/** Short runs gain nothing from the optimizing compiler or a parallel collector. */
+export const THRIFTY_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+
+export function maven(cwd: string, ...args: string[]) {
+  const env = { ...process.env, MAVEN_OPTS: [process.env.MAVEN_OPTS ?? "", ...THRIFTY_JVM].join(" ") };
+  return run("mvn", ["--batch-mode", "--quiet", ...args], { cwd, env });
+}

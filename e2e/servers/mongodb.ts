@@ -1,6 +1,6 @@
 import { MongoClient } from "mongodb";
 import { fromConda } from "./cache.js";
-import { DATABASE, untilListening, USERNAME, type ServerKind } from "./server.js";
+import { DATABASE, USERNAME, type ServerKind } from "./server.js";
 
 const ROOT = { username: "root", password: "root" };
 
@@ -23,7 +23,7 @@ export const mongodb: ServerKind = {
       `--port=${port}`,
     ];
     const quiet = "--setParameter=diagnosticDataCollectionEnabled=false";
-    await untilListening(launch("mongod", [...places, "--auth", quiet, ...(tls ? secure : [])]), port);
+    await launch("mongod", [...places, "--auth", quiet, ...(tls ? secure : [])]).untilListening(port);
 
     async function command(database: string, body: object, auth?: typeof ROOT) {
       // The certificate may be a bad one on purpose.

@@ -1,11 +1,9 @@
 import { fromConda } from "./cache.js";
 import { run } from "./run.js";
-import { DATABASE, USERNAME, type ServerKind } from "./server.js";
+import { DATABASE, UNPRIVILEGED, USERNAME, type ServerKind } from "./server.js";
 
-/** PostgreSQL refuses to run as root, so root runs it under another name. */
-function unprivileged(command: string, args: string[]): [string, string[]] {
-  return process.getuid?.() === 0 ? ["unshare", ["--map-user=nobody", command, ...args]] : [command, args];
-}
+const unprivileged = (command: string, args: string[]) =>
+  ["env", [...UNPRIVILEGED, command, ...args]] as const;
 
 export const postgresql: ServerKind = {
   type: "postgresql",

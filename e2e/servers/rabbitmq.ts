@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { fromConda } from "./cache.js";
-import { DATABASE, freePort, untilListening, USERNAME, type ServerKind } from "./server.js";
+import { DATABASE, freePort, USERNAME, type ServerKind } from "./server.js";
 
 function passwordHash(password: string) {
   const salt = randomBytes(4);
@@ -36,7 +36,7 @@ export const rabbitmq: ServerKind = {
 
     // Left to itself, Erlang starts a port mapper that outlives it and listens on every interface.
     const mapper = { ERL_EPMD_ADDRESS: "127.0.0.1", ERL_EPMD_PORT: `${await freePort()}` };
-    await untilListening(launch("epmd", [], mapper), Number(mapper.ERL_EPMD_PORT));
+    await launch("epmd", [], mapper).untilListening(Number(mapper.ERL_EPMD_PORT));
     const server = launch(`${installed}/lib/rabbitmq/sbin/rabbitmq-server`, [], {
       ...mapper,
       RABBITMQ_NODENAME: "rabbit@localhost",
@@ -48,6 +48,6 @@ export const rabbitmq: ServerKind = {
       RABBITMQ_LOGS: "-",
       RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: "+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none",
     });
-    await untilListening(server, port);
+    await server.untilListening(port);
   },
 };

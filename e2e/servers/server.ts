@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { createServer, Socket, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Workspace, type Program } from "../../packages/control-plane/src/index.js";
+import { Workspace } from "../../packages/control-plane/src/index.js";
 import { createAuthority, issue, type KeyPair } from "./authority.js";
 
 /** Each character here means something in a URL, a shell, a properties file, a placeholder or a JAAS line. */
@@ -35,7 +35,14 @@ export interface Site {
   path: (name: string) => string;
   write: (name: string, text: string) => Promise<string>;
   /** Starts the server's process. */
-  launch: (command: string, args: readonly string[], env?: NodeJS.ProcessEnv) => Program;
+  launch: (command: string, args: readonly string[], env?: NodeJS.ProcessEnv) => Daemon;
+}
+
+/** A server's process. Each wait fails with its last words if it ends first. */
+export interface Daemon {
+  until(ready: () => Promise<boolean>): Promise<void>;
+  untilSaid(text: string): Promise<void>;
+  untilListening(port: number): Promise<void>;
 }
 
 export type Admin = (command: string) => Promise<string>;
@@ -69,12 +76,20 @@ export async function start(kind: ServerKind, options: ServerOptions) {
       key: await write("key.pem", key),
       pair: await write("pair.pem", key + cert),
     };
-    const launch: Site["launch"] = (command, args, env) =>
-      workspace.run(command, args, {
+    const launch: Site["launch"] = (command, args, env) => {
+      let said = "";
+      const program = workspace.run(command, args, {
         name: kind.title,
         cwd: workspace.path,
         env: { PATH: `${installed}/bin:${process.env.PATH}`, HOME: workspace.path, LANG: "C.UTF-8", ...env },
+        onOutput: (text) => (said += text),
       });
+      return {
+        until: (ready) => program.until(ready),
+        untilSaid: (text) => program.until(async () => said.includes(text)),
+        untilListening: (port) => program.until(() => accepts(port)),
+      };
+    };
     const admin = await kind.start({ installed, port, password, tls, pem, path, write, launch });
     return {
       type: kind.type,
@@ -102,11 +117,12 @@ export async function freePort() {
   return port;
 }
 
-export function untilListening(program: Program, port: number) {
-  return program.until(async () => {
-    const socket = new Socket().connect(port, "127.0.0.1");
-    await once(socket, "connect");
-    socket.destroy();
-    return true;
-  });
+async function accepts(port: number) {
+  const socket = new Socket().connect(port, "127.0.0.1");
+  await once(socket, "connect");
+  socket.destroy();
+  return true;
 }
+
+/** What to put before the command of a server that refuses to run as root. */
+export const UNPRIVILEGED = process.getuid?.() === 0 ? ["unshare", "--map-user=nobody"] : [];
