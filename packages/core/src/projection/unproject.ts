@@ -3,6 +3,7 @@ import { BOUND_LABEL } from "../api/names.js";
 import { CORE_LIMITS, enforceLimit } from "../limits.js";
 import { PODSPECABLE, type Mapping } from "../mapping/mapping.js";
 import { findContainers, type Container } from "./containers.js";
+import { declaredVariables } from "./declared-variables.js";
 import { Draft, itemsAt, valueAt, type Item } from "./draft.js";
 import { isAsWritten, itemsOf, rootItem, sizeOf, type Items } from "./items.js";
 import {
@@ -41,12 +42,13 @@ function removeVariables(
   { id, env, envFrom }: Container,
   bindings: Recorded[],
   hasOurRoot: boolean,
+  isDeclared: (item: Item) => boolean,
 ): void {
   const added = new Map<unknown, Item>();
   for (const { items, skipped } of bindings) {
     const wasAdded = (name: unknown): boolean =>
       skipped.size === 0 || !skipped.has(JSON.stringify([id, name]));
-    for (const item of items.env) if (wasAdded(item.name)) added.set(item.name, item);
+    for (const item of items.env) if (wasAdded(item.name) && !isDeclared(item)) added.set(item.name, item);
     let source = wasAdded(ENV_FROM) ? items.envFrom : undefined;
     if (!source) continue;
     draft.removeItems(envFrom, (item) => {
@@ -74,6 +76,9 @@ function removeRecorded(draft: Draft, record: BindingRecord, mapping: Mapping): 
     "pairs of a binding and a container",
   );
 
+  // A variable that the manifest has come to declare is the owner's, even if it is just as we wrote it.
+  const hasVariables = entries.some(({ items }) => items.env.length > 0);
+  const declares = hasVariables ? declaredVariables(draft.workload, mapping) : () => false;
   let size = 0;
   for (const container of containers) {
     const { id, volumeMounts } = container;
@@ -85,7 +90,7 @@ function removeRecorded(draft: Draft, record: BindingRecord, mapping: Mapping): 
 
     const hasOurRoot =
       roots.has(id) || bindings.some((each) => !each.containers.has(id) && each.broughtRoots);
-    removeVariables(draft, container, bindings, hasOurRoot);
+    removeVariables(draft, container, bindings, hasOurRoot, (item) => declares(container, item));
     draft.removeItems(volumeMounts, ({ name }) => volumeNames.has(name));
   }
   draft.removeItems(mapping.volumes, ({ name }) => volumeNames.has(name));
