@@ -2,14 +2,15 @@ import { once } from "node:events";
 import { request } from "node:https";
 import { text } from "node:stream/consumers";
 import { connect } from "node:tls";
-import {
-  webhookClusterRules,
-  webhookConfiguration,
-  webhookSecret,
-  webhookSecretRules,
-} from "@svcbind/core/webhook";
 import { resourcePath } from "@svcbind/kube";
 import { expect, onTestFinished } from "vitest";
+import {
+  WEBHOOK_READ_RULES,
+  webhookConfiguration,
+  webhookConfigurationRules,
+  webhookSecret,
+  webhookSecretRules,
+} from "../../../packages/core/src/install/webhook-objects.js";
 import { expectRight, mountPaths, podSpecOf, roleBinding } from "../../core/support/bindings.js";
 import { freeAddress } from "../../support/address.js";
 import { bundle, eventually, type Cluster, type Manifest, type Namespace } from "../../support/index.js";
@@ -77,7 +78,11 @@ export class Webhook {
     const webhook = new Webhook(cluster, await cluster.namespace(), await unusedPort());
     const { name, configuration, secret, user } = webhook;
     const type = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name } };
-    const clusterRole = { ...type, kind: "ClusterRole", rules: webhookClusterRules(name) };
+    const clusterRole = {
+      ...type,
+      kind: "ClusterRole",
+      rules: [...WEBHOOK_READ_RULES, ...webhookConfigurationRules(name)],
+    };
     const role = { ...type, kind: "Role", rules: webhookSecretRules(name) };
     const admin = cluster.in("default");
     await admin.apply([

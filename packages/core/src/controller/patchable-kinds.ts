@@ -56,13 +56,15 @@ export async function patchableKinds(
   return { resources: allowed, unavailable };
 }
 
-async function isPatchAllowed(
+export async function isPatchAllowed(
   client: Client,
   { apiVersion, plural }: Resource,
   namespace: string | undefined,
+  name?: string,
 ): Promise<boolean> {
   const resourceAttributes = {
     namespace,
+    name,
     verb: "patch",
     group: splitApiVersion(apiVersion).group,
     resource: plural,

@@ -10,6 +10,7 @@ import type { Plan } from "../binding/plan.js";
 import { GRANT_HINT } from "../install/roles.js";
 import { problemOf, type Problem } from "../problem.js";
 import { patchWorkload, quoteRefusal } from "./patch-workload.js";
+import { isPatchAllowed } from "./patchable-kinds.js";
 import { failAll, type Written } from "./workload-step.js";
 
 /** Writes one version of one workload. */
@@ -50,7 +51,9 @@ export class WorkloadWriter {
     } catch (error) {
       const isLasting = error instanceof ApiError && error.status >= 500 && this.reportsServerErrors;
       if (!isLasting && !hasStatus(error, 400, 403, 405, 413, 422)) throw error;
-      if (error.status === 403 && error.message.includes("cannot patch resource")) {
+      // An admission policy can answer 403 too.
+      const { namespace, name } = workload.metadata;
+      if (error.status === 403 && !(await isPatchAllowed(client, resource, namespace, name))) {
         return {
           refusal: problemOf(
             "Forbidden",

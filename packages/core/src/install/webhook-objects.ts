@@ -1,18 +1,22 @@
+import { MAPPING_API_VERSION } from "@svcbind/conventions";
 import { READ, splitApiVersion, type KubeObject, type PolicyRule } from "@svcbind/kube";
-import { BINDING_READ_RULES, MAPPING_READ_RULES, OAM_READ_RULES } from "./roles.js";
+import { BINDING_READ_RULES, MAPPING_READ_RULES } from "./roles.js";
 import { CONFIGURATION, HOOK_NAME } from "../webhook/configuration.js";
 
 /** Where the API server reaches the webhook. */
 export type ClientConfig = { url: string } | { service: { namespace: string; name: string; port: number } };
 
-/** What the webhook needs across the cluster. It may change one object, and read no Secret or workload. */
-export function webhookClusterRules(configuration: string): PolicyRule[] {
+/** What the webhook needs in each namespace that it serves. It may read no Secret or workload there. */
+export const WEBHOOK_READ_RULES: PolicyRule[] = [
+  ...BINDING_READ_RULES,
+  // For the revision, the entries and the directory in a mapper's status.
+  { apiGroups: [splitApiVersion(MAPPING_API_VERSION).group], resources: ["*"], verbs: READ },
+];
+
+/** What it needs of cluster-scoped kinds. It may change one object. */
+export function webhookConfigurationRules(configuration: string): PolicyRule[] {
   return [
-    ...BINDING_READ_RULES,
     ...MAPPING_READ_RULES,
-    ...OAM_READ_RULES,
-    // For the revision, the entries and the directory in a mapper's status.
-    { apiGroups: ["mapping.service.binding"], resources: ["*"], verbs: READ },
     {
       apiGroups: [splitApiVersion(CONFIGURATION.apiVersion).group],
       resources: [CONFIGURATION.plural],

@@ -1,4 +1,3 @@
-import type { PolicyRule } from "@svcbind/kube";
 import {
   metadataOf,
   type Declaration,
@@ -7,15 +6,13 @@ import {
 } from "@svcbind/conventions/install";
 import * as z from "zod";
 import { OAM_OPTION } from "./oam.js";
-import { OAM_READ_RULES } from "./roles.js";
 import {
-  webhookClusterRules,
+  WEBHOOK_READ_RULES,
   webhookConfiguration,
+  webhookConfigurationRules,
   webhookSecret,
   webhookSecretRules,
 } from "./webhook-objects.js";
-
-const CLUSTER_SCOPED = new Set(["clusterworkloadresourcemappings", "mutatingwebhookconfigurations"]);
 
 // A Job that is made while no replica answers stays unbound.
 const REPLICAS = 2;
@@ -26,19 +23,13 @@ function webhookInstallation(placement: Placement): Installation {
   const metadata = metadataOf(placement, "webhook");
   const { name, labels } = metadata;
   const secret = metadataOf(placement, "webhook", "-tls");
-  // OAM definitions are granted apart, and only in the one namespace that is trusted.
-  const oam = new Set(OAM_READ_RULES.flatMap(({ resources }) => resources));
-  const rulesOn = (wanted: (resource: string) => boolean): PolicyRule[] =>
-    webhookClusterRules(name)
-      .map((rule) => ({ ...rule, resources: rule.resources.filter(wanted) }))
-      .filter(({ resources }) => resources.length > 0);
 
   return {
     name: "webhook",
     kinds: [],
     grants: [
-      { suffix: "", scope: "watched", rules: rulesOn((each) => !CLUSTER_SCOPED.has(each) && !oam.has(each)) },
-      { suffix: "-cluster", scope: "cluster", rules: rulesOn((each) => CLUSTER_SCOPED.has(each)) },
+      { suffix: "", scope: "watched", rules: WEBHOOK_READ_RULES },
+      { suffix: "-cluster", scope: "cluster", rules: webhookConfigurationRules(name) },
       { suffix: "-tls", scope: "home", rules: webhookSecretRules(secret.name) },
     ],
     objects: [

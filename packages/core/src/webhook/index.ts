@@ -1,8 +1,3 @@
 export { component } from "./component.js";
-export { webhookController, type WebhookOptions } from "./controller.js";
-export {
-  webhookClusterRules,
-  webhookConfiguration,
-  webhookSecret,
-  webhookSecretRules,
-} from "../install/webhook-objects.js";
+export type { WebhookOptions } from "./controller.js";
+export { webhookConfiguration, webhookSecret } from "../install/webhook-objects.js";
