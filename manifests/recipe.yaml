@@ -207,8 +207,8 @@ spec:
         'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding':
         'legacyservicebindings'}"
     - name: refs
-      expression: "dyn((dyn(params).spec.service.kind == object.spec.service.kind &&
-        dyn(params).spec.service.?group.orValue('') == (object.spec.service.apiVersion.contains('/') ?
+      expression: "dyn((has(dyn(params).spec.service) && dyn(params).spec.service.kind == object.spec.service.kind
+        && dyn(params).spec.service.?group.orValue('') == (object.spec.service.apiVersion.contains('/') ?
         object.spec.service.apiVersion.split('/')[0] : '') &&
         object.spec.?recipe.orValue(dyn(params).spec.?onlyByName.orValue(false) ? '' : params.metadata.name)
         == params.metadata.name ? (dyn(params).spec.steps.map(s, s.kind == 'BindingAnnotations' ? 'v1
@@ -434,7 +434,15 @@ spec:
           jsonPath: .spec.service.name
         - name: Recipe
           type: string
-          jsonPath: .spec.recipe
+          jsonPath: .status.recipe
+          priority: 1
+        - name: Account
+          type: string
+          jsonPath: .status.account
+          priority: 1
+        - name: Database
+          type: string
+          jsonPath: .status.database
           priority: 1
         - name: Up To Date
           type: string
@@ -449,7 +457,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          description: Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe.
+          description: Recipe makes a binding from a service, by a built-in recipe or a ClusterRecipe.
           type: object
           required:
             - spec
@@ -481,6 +489,16 @@ spec:
                   x-kubernetes-validations:
                     - rule: size(self) <= 32
                       message: a Recipe has at most 32 parameters
+                directory:
+                  description: Where the binding is mounted. With it, URLs name the authority's file, and so verify the server.
+                  type: string
+                  maxLength: 1024
+                  pattern: ^(\/[^/]+)+\/?$
+                for:
+                  description: A framework, such as django, whose variables are added.
+                  type: string
+                  minLength: 1
+                  maxLength: 63
                 service:
                   type: object
                   properties:
@@ -647,6 +665,37 @@ spec:
                     - name
                     - state
                     - reason
+                recipe:
+                  type: string
+                  description: The recipe that made the output.
+                type:
+                  type: string
+                  description: The type of service, if it has a model.
+                account:
+                  type: string
+                  description: The account. It is absent if only a Secret names it.
+                database:
+                  type: string
+                  description: The database. It is absent if only a Secret names it.
+                administrator:
+                  type: boolean
+                  description: Whether the account is known to be an administrator's.
+                choices:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What the recipe chose, and keeps, as parameters.
+                variables:
+                  type: array
+                  items:
+                    type: string
+                  description: The entries that are the framework's variables, sorted.
+                tls:
+                  type: string
+                  description: "What the URLs ask for: disable, require, verify-ca or verify-full."
+                needsDirectory:
+                  type: boolean
+                  description: The URLs could verify the server, if spec.directory were set.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -671,6 +720,9 @@ spec:
         - name: Service Kind
           type: string
           jsonPath: .spec.service.kind
+        - name: For
+          type: string
+          jsonPath: .spec.for
         - name: Description
           type: string
           jsonPath: .spec.description
@@ -680,7 +732,8 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          description: ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service.
+          description: ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service, or
+            for one framework.
           type: object
           required:
             - spec
@@ -778,6 +831,13 @@ spec:
                     required:
                       - kind
                   description: The mappers to run, each fed by the one before.
+                model:
+                  description: Whether the steps state only facts, from which the type's model makes URLs and all other entries.
+                  type: boolean
+                testedWith:
+                  description: The operator's version that the recipe was run against.
+                  type: string
+                  maxLength: 63
                 omit:
                   description: Entries that only pass between steps, and are left out of the output.
                   maxItems: 64
@@ -816,9 +876,45 @@ spec:
                     required:
                       - apiGroup
                       - resource
-              required:
-                - service
-                - steps
+                for:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                  description: The framework that the presets are for. It stands in place of service and steps.
+                presets:
+                  minItems: 1
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      types:
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                        description: The types of service that it serves.
+                      variables:
+                        description: Go templates for the variables, by name. An empty result gives none.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 4096
+                      files:
+                        description: Likewise for entries that are only files.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 4096
+                    required:
+                      - types
+                  description: What the framework reads. These add to the built-in presets, and override them.
+              x-kubernetes-validations:
+                - rule: has(self.presets) == has(self.__for__) && has(self.presets) != has(self.service) && has(self.service) ==
+                    has(self.steps)
+                  message: set either service and steps, or for and presets
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -914,6 +1010,7 @@ rules:
       - get
       - list
       - watch
+      - patch
   - apiGroups:
       - mapping.service.binding
     resources:
@@ -1091,6 +1188,7 @@ rules:
       - ""
     resources:
       - configmaps
+      - services
     verbs:
       - get
       - list

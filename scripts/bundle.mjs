@@ -84,4 +84,5 @@ await build({
 });
 // Only a kubeconfig with a SOCKS proxy needs this, and it needs it synchronously.
 await build({ ...common, entryPoints: ["socks-proxy-agent"], outfile: "dist/chunks/socks-proxy-agent.cjs" });
-await cp("packages/mapper-recipe/recipes", "dist/recipes", { recursive: true });
+for (const folder of ["recipes", "presets"])
+  await cp(`packages/mapper-recipe/${folder}`, `dist/${folder}`, { recursive: true });

@@ -59,7 +59,7 @@ mappers:
     enabled: false
     # Let it read Secrets, so that it can choose among them.
     readSecrets: false
-  # Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe.
+  # Recipe makes a binding from a service, by a built-in recipe or a ClusterRecipe.
   recipe:
     enabled: false
   # BindingExport and BindingImport bind a service in another namespace, by its owner's grant.

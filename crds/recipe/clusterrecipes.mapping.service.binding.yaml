@@ -22,6 +22,9 @@ spec:
         - name: Service Kind
           type: string
           jsonPath: .spec.service.kind
+        - name: For
+          type: string
+          jsonPath: .spec.for
         - name: Description
           type: string
           jsonPath: .spec.description
@@ -31,7 +34,8 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          description: ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service.
+          description: ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service, or
+            for one framework.
           type: object
           required:
             - spec
@@ -129,6 +133,13 @@ spec:
                     required:
                       - kind
                   description: The mappers to run, each fed by the one before.
+                model:
+                  description: Whether the steps state only facts, from which the type's model makes URLs and all other entries.
+                  type: boolean
+                testedWith:
+                  description: The operator's version that the recipe was run against.
+                  type: string
+                  maxLength: 63
                 omit:
                   description: Entries that only pass between steps, and are left out of the output.
                   maxItems: 64
@@ -167,6 +178,42 @@ spec:
                     required:
                       - apiGroup
                       - resource
-              required:
-                - service
-                - steps
+                for:
+                  type: string
+                  minLength: 1
+                  maxLength: 63
+                  description: The framework that the presets are for. It stands in place of service and steps.
+                presets:
+                  minItems: 1
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      types:
+                        minItems: 1
+                        maxItems: 32
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                        description: The types of service that it serves.
+                      variables:
+                        description: Go templates for the variables, by name. An empty result gives none.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 4096
+                      files:
+                        description: Likewise for entries that are only files.
+                        type: object
+                        additionalProperties:
+                          type: string
+                          maxLength: 4096
+                    required:
+                      - types
+                  description: What the framework reads. These add to the built-in presets, and override them.
+              x-kubernetes-validations:
+                - rule: has(self.presets) == has(self.__for__) && has(self.presets) != has(self.service) && has(self.service) ==
+                    has(self.steps)
+                  message: set either service and steps, or for and presets

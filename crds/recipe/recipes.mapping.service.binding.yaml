@@ -40,7 +40,15 @@ spec:
           jsonPath: .spec.service.name
         - name: Recipe
           type: string
-          jsonPath: .spec.recipe
+          jsonPath: .status.recipe
+          priority: 1
+        - name: Account
+          type: string
+          jsonPath: .status.account
+          priority: 1
+        - name: Database
+          type: string
+          jsonPath: .status.database
           priority: 1
         - name: Up To Date
           type: string
@@ -55,7 +63,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          description: Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe.
+          description: Recipe makes a binding from a service, by a built-in recipe or a ClusterRecipe.
           type: object
           required:
             - spec
@@ -87,6 +95,16 @@ spec:
                   x-kubernetes-validations:
                     - rule: size(self) <= 32
                       message: a Recipe has at most 32 parameters
+                directory:
+                  description: Where the binding is mounted. With it, URLs name the authority's file, and so verify the server.
+                  type: string
+                  maxLength: 1024
+                  pattern: ^(\/[^/]+)+\/?$
+                for:
+                  description: A framework, such as django, whose variables are added.
+                  type: string
+                  minLength: 1
+                  maxLength: 63
                 service:
                   type: object
                   properties:
@@ -253,3 +271,34 @@ spec:
                     - name
                     - state
                     - reason
+                recipe:
+                  type: string
+                  description: The recipe that made the output.
+                type:
+                  type: string
+                  description: The type of service, if it has a model.
+                account:
+                  type: string
+                  description: The account. It is absent if only a Secret names it.
+                database:
+                  type: string
+                  description: The database. It is absent if only a Secret names it.
+                administrator:
+                  type: boolean
+                  description: Whether the account is known to be an administrator's.
+                choices:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What the recipe chose, and keeps, as parameters.
+                variables:
+                  type: array
+                  items:
+                    type: string
+                  description: The entries that are the framework's variables, sorted.
+                tls:
+                  type: string
+                  description: "What the URLs ask for: disable, require, verify-ca or verify-full."
+                needsDirectory:
+                  type: boolean
+                  description: The URLs could verify the server, if spec.directory were set.

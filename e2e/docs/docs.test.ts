@@ -49,7 +49,8 @@ test("troubleshooting covers every reason for which something is not Ready", () 
 
 test("the guide lists every built-in recipe, with its kind and parameters", () => {
   const rows = read("docs/guides/recipes.md").replaceAll(/ +/g, " ");
-  const missing = allRecipes().filter(({ name, spec: { service, parameters = [] } }) => {
+  const operators = allRecipes().filter(({ spec }) => spec.service.group !== "");
+  const missing = operators.filter(({ name, spec: { service, parameters = [] } }) => {
     const cells = [
       `\`${name}\``,
       `${service.kind}.${service.group}`,

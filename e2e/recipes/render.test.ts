@@ -74,7 +74,7 @@ describe("choosing a recipe", () => {
     [{}, [clusterRecipe("a", "a"), clusterRecipe("b", "b")], /^RecipeAmbiguous .* one of: a, b, moco/],
     [{ recipe: "moko" }, [], /^RecipeNotFound .*did you mean "?moco/],
     [{ recipe: "mariadb" }, [], /^RecipeNotFound .* binds MariaDB/],
-    [{ service: ref(others[0]!) }, [], /^RecipeNotFound .*cloudnative-pg/],
+    [{ service: ref(deployment("a")) }, [deployment("a")], /^RecipeNotFound .*svcbind recipes/],
     [{ parameters: { usr: "a" } }, [], /^InvalidParameter .*user/],
   ])("%j is refused with what there is", async (spec, more, outcome) => {
     expect((await using(spec, ...more)).outcome).toMatch(outcome);

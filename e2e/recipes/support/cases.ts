@@ -7,7 +7,7 @@ const read = (name: string) =>
   parse(readFileSync(new URL(`../fixtures/${name}.yaml`, import.meta.url), "utf8"));
 const fixtures: Record<string, any> = { ...read("databases"), ...read("other-services") };
 
-export const recipes = allRecipes();
+export const recipes = allRecipes().filter(({ spec }) => spec.service.group !== "");
 
 export interface Case {
   recipe: string;

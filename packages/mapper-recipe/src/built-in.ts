@@ -3,28 +3,36 @@ import { basename } from "node:path";
 import type { KubeObject } from "@svcbind/mapper-sdk";
 import { load } from "js-yaml";
 
-// The bundle has this folder at the same place, beside its chunks.
-const FOLDER = new URL("../recipes/", import.meta.url);
+/** A folder of ClusterRecipes. The bundle has it at the same place, beside its chunks. */
+class BuiltInFolder {
+  #texts: ReadonlyMap<string, string> | undefined;
+  readonly #parsed = new Map<string, KubeObject>();
 
-let texts: ReadonlyMap<string, string> | undefined;
-const parsed = new Map<string, KubeObject>();
+  constructor(private readonly folder: URL) {}
 
-/** The YAML of each built-in ClusterRecipe, by its name. */
-export function builtInTexts(): ReadonlyMap<string, string> {
-  texts ??= new Map(
-    readdirSync(FOLDER)
-      .map((file) => basename(file, ".yaml"))
-      .sort()
-      .map((name) => [name, readFileSync(new URL(`${name}.yaml`, FOLDER), "utf8")]),
-  );
-  return texts;
-}
-
-/** The built-in ClusterRecipes that pass a test of their text. Only those are parsed, and each only once. */
-export function builtInObjects(isWanted: (name: string, text: string) => boolean): KubeObject[] {
-  const wanted = [...builtInTexts()].filter(([name, text]) => isWanted(name, text));
-  for (const [name, text] of wanted) {
-    if (!parsed.has(name)) parsed.set(name, load(text) as KubeObject);
+  /** The YAML of each, by its name. */
+  texts(): ReadonlyMap<string, string> {
+    this.#texts ??= new Map(
+      readdirSync(this.folder)
+        .map((file) => basename(file, ".yaml"))
+        .sort()
+        .map((name) => [name, readFileSync(new URL(`${name}.yaml`, this.folder), "utf8")]),
+    );
+    return this.#texts;
   }
-  return wanted.map(([name]) => parsed.get(name)!);
+
+  /** Those that pass a test of their text. Only those are parsed, and each only once. */
+  objects(isWanted: (name: string, text: string) => boolean): KubeObject[] {
+    const wanted = [...this.texts()].filter(([name, text]) => isWanted(name, text));
+    for (const [name, text] of wanted) {
+      if (!this.#parsed.has(name)) this.#parsed.set(name, load(text) as KubeObject);
+    }
+    return wanted.map(([name]) => this.#parsed.get(name)!);
+  }
 }
+
+export const builtInRecipes = new BuiltInFolder(new URL("../recipes/", import.meta.url));
+export const builtInPresets = new BuiltInFolder(new URL("../presets/", import.meta.url));
+
+export const builtInTexts = (): ReadonlyMap<string, string> => builtInRecipes.texts();
+export const presetTexts = (): ReadonlyMap<string, string> => builtInPresets.texts();

@@ -1,5 +1,8 @@
-export { builtInTexts } from "./built-in.js";
+export { builtInTexts, presetTexts } from "./built-in.js";
+export { SECRET_RECIPE } from "./choose.js";
 export { clusterRecipeKind } from "./cluster-recipe.js";
 export { component } from "./component.js";
 export { allRecipes, describeKind, findRecipes, recipeNamed, recipeNames, type Recipe } from "./library.js";
 export { recipeMapper as default } from "./mapper.js";
+export { checkFramework, frameworks, presetsFor } from "./presets.js";
+export { statusSchema as recipeStatusSchema, type RecipeStatus } from "./schemas.js";

@@ -1,7 +1,7 @@
 import { parseSpec } from "@svcbind/kube";
 import type { KubeObject } from "@svcbind/mapper-sdk";
 import { fieldAt, textAt } from "@svcbind/mapper-sdk/internal";
-import { builtInObjects, builtInTexts } from "./built-in.js";
+import { builtInRecipes } from "./built-in.js";
 import { recipeSchema, type RecipeSpec } from "./cluster-recipe.js";
 
 export interface ServiceKind {
@@ -32,23 +32,30 @@ function serves(object: KubeObject, { group, kind }: ServiceKind): boolean {
   return (textAt(service, "group") ?? "") === group && textAt(service, "kind") === kind;
 }
 
+const withoutPresets = (clusterRecipes: readonly KubeObject[]): KubeObject[] =>
+  clusterRecipes.filter((object) => fieldAt(object, "spec", "presets") === undefined);
+
 /** A ClusterRecipe takes the place of the built-in one of its name. */
 function gather(
   clusterRecipes: readonly KubeObject[],
   isWanted: (object: KubeObject) => boolean,
   mayBeWanted: (name: string, text: string) => boolean,
 ): Recipe[] {
-  const taken = new Set(clusterRecipes.map(({ metadata }) => metadata.name));
-  const builtIn = builtInObjects((name, text) => !taken.has(name) && mayBeWanted(name, text));
+  const own = withoutPresets(clusterRecipes);
+  const taken = new Set(own.map(({ metadata }) => metadata.name));
+  const builtIn = builtInRecipes.objects((name, text) => !taken.has(name) && mayBeWanted(name, text));
   return [
-    ...clusterRecipes.filter(isWanted).map((object) => asRecipe(object, false)),
+    ...own.filter(isWanted).map((object) => asRecipe(object, false)),
     ...builtIn.filter(isWanted).map((object) => asRecipe(object, true)),
   ].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function recipeNames(clusterRecipes: readonly KubeObject[] = []): string[] {
   return [
-    ...new Set([...builtInTexts().keys(), ...clusterRecipes.map(({ metadata }) => metadata.name)]),
+    ...new Set([
+      ...builtInRecipes.texts().keys(),
+      ...withoutPresets(clusterRecipes).map(({ metadata }) => metadata.name),
+    ]),
   ].sort();
 }
 
@@ -72,10 +79,11 @@ export function recipeNamed(name: string, clusterRecipes: readonly KubeObject[] 
 
 /** Every recipe that can bind this kind. */
 export function recipesServing(service: ServiceKind, clusterRecipes: readonly KubeObject[] = []): Recipe[] {
+  const line = `kind: ${service.kind}`;
   return gather(
     clusterRecipes,
     (object) => serves(object, service),
-    (_, text) => text.includes(`group: ${service.group}`),
+    (_, text) => text.includes(service.group) && text.includes(line),
   );
 }
 
@@ -89,4 +97,9 @@ export function findRecipes(service: ServiceKind, clusterRecipes: readonly KubeO
 /** `Cluster.postgresql.cnpg.io` */
 export function describeKind({ group, kind }: ServiceKind): string {
   return group === "" ? kind : `${kind}.${group}`;
+}
+
+/** Such a recipe chooses nothing: its entries are whatever somebody has put into the Secret. */
+export function bindsSecrets({ service }: RecipeSpec): boolean {
+  return describeKind(service) === "Secret";
 }

@@ -1,83 +1,122 @@
-import { defineMapper, NotReady, withRule, z } from "@svcbind/mapper-sdk";
-import { MAPPING_API_VERSION, splitApiVersion } from "@svcbind/mapper-sdk/internal";
-import type { Entries, MapContext } from "@svcbind/mapper-sdk";
+import { posix } from "node:path";
+import { defineMapper, NotReady } from "@svcbind/mapper-sdk";
+import { MAPPING_API_VERSION, splitApiVersion, textAt } from "@svcbind/mapper-sdk/internal";
+import type { KubeObject } from "@svcbind/mapper-sdk";
+import { isAdministrator, MODELLED_TYPES, mountOf, needsDirectory, typeIn } from "@svcbind/service-model";
+import type { Facts } from "@svcbind/service-model";
 import { chooseRecipe } from "./choose.js";
-import { clusterRecipeKind, MAX_PARAMETER_LENGTH, MAX_PARAMETERS } from "./cluster-recipe.js";
-import { recipeNames, type Recipe } from "./library.js";
+import { clusterRecipeKind } from "./cluster-recipe.js";
+import { derive } from "./derive.js";
+import { follow, titleOf, within, type Stated } from "./follow.js";
+import { bindsSecrets, describeKind, recipeNames, type Recipe } from "./library.js";
 import { resolveParameters } from "./parameters.js";
-import { prepareStep, type PreparedStep } from "./steps.js";
+import { pinsFor, publicChoices, withoutPins, type Request } from "./pins.js";
+import { checkFramework, renderPresets } from "./presets.js";
+import { specSchema, statusSchema, type RecipeStatus } from "./schemas.js";
+import { isShown } from "./shown-names.js";
 
-const specSchema = z.object({
-  recipe: z
-    .string()
-    .min(1)
-    .max(253)
-    .optional()
-    .describe(
-      "The name of a ClusterRecipe or a built-in recipe. By default, the service's group and kind choose.",
-    ),
-  parameters: withRule(z.record(z.string(), z.string().max(MAX_PARAMETER_LENGTH)), {
-    cel: `size(self) <= ${MAX_PARAMETERS}`,
-    holds: (parameters) => Object.keys(parameters).length <= MAX_PARAMETERS,
-    message: `a Recipe has at most ${MAX_PARAMETERS} parameters`,
-  })
-    .optional()
-    .describe("Values for the recipe's parameters, such as user and database."),
-});
+/** A recipe states this for the status alone. */
+const ADMINISTRATOR = "administrator";
 
-type Context = MapContext<z.output<typeof specSchema>>;
-
-/** Puts the place before the cause of a failure. */
-async function within<T>(place: string, work: () => T | Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof NotReady)) throw error;
-    const { cause, fix } = error.diagnosis;
-    throw new NotReady(error.reason, { cause: `${place}: ${cause}`, fix });
-  }
+/** Whose account and which database the output has, as far as that can be said without a Secret's value. */
+function describeLogin(
+  { entries, choices }: Stated,
+  facts: Facts | undefined,
+  { parameters }: Request,
+  service: KubeObject,
+  recipe: Recipe,
+): RecipeStatus {
+  const chosen = publicChoices(choices);
+  const shown = (name: string | undefined): string | undefined =>
+    name && isShown(name, service, recipe.spec) ? name : undefined;
+  const stated = entries.get(ADMINISTRATOR)?.toString();
+  return {
+    account: parameters.user ?? chosen.user ?? shown(facts?.username ?? entries.get("username")?.toString()),
+    database: parameters.database ?? chosen.database ?? shown(facts?.database),
+    administrator: stated ? stated === "true" : facts !== undefined && isAdministrator(facts),
+    choices: Object.keys(chosen).length > 0 ? chosen : undefined,
+  };
 }
 
-async function follow({ name, spec: recipe }: Recipe, context: Context): Promise<Map<string, Buffer>> {
-  const title = `recipe ${JSON.stringify(name)}`;
-  const parameters = await within(title, () => resolveParameters(recipe.parameters, context.spec.parameters));
-
-  // All steps are checked first, so that a mistake shows at once, even while an input is absent.
-  const steps: (PreparedStep & { place: string })[] = [];
-  for (const [index, step] of recipe.steps.entries()) {
-    const place = `${title}, step ${index + 1} (${step.kind})`;
-    steps.push({ place, ...(await within(place, () => prepareStep(step, recipe, context.mappers))) });
-  }
-
-  let entries: Entries | undefined;
-  for (const { place, mapper, spec } of steps) {
-    entries = await within(place, () => context.runStep(mapper, { spec, entries, parameters }));
-  }
-  const { omit = [], omitIfEmpty = [] } = recipe;
-  return new Map(
-    [...(entries ?? [])].filter(
-      ([key, value]) => !omit.includes(key) && (value.length > 0 || !omitIfEmpty.includes(key)),
-    ),
-  );
+function noFacts(framework: string, hasType: boolean): NotReady {
+  const lacking = hasType ? "host" : "type";
+  return new NotReady("InvalidFacts", {
+    cause: `${framework} needs the service's ${lacking}, and there is no such entry`,
+    fix: `set the parameter ${lacking}, or for an entry that holds a URL use --url-key`,
+  });
 }
 
 export const recipeMapper = defineMapper({
   apiVersion: MAPPING_API_VERSION,
   kind: "Recipe",
-  description: "Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe.",
+  description: "Recipe makes a binding from a service, by a built-in recipe or a ClusterRecipe.",
   spec: specSchema,
-  columns: [{ name: "Recipe", type: "string", jsonPath: ".spec.recipe", priority: 1 }],
+  status: statusSchema,
+  columns: [
+    { name: "Recipe", type: "string", jsonPath: ".status.recipe", priority: 1 },
+    { name: "Account", type: "string", jsonPath: ".status.account", priority: 1 },
+    { name: "Database", type: "string", jsonPath: ".status.database", priority: 1 },
+  ],
   bindingOptional: true,
   runsSteps: true,
+  durableMemo: true,
   otherKinds: [clusterRecipeKind],
   alsoReads: [{ apiGroup: "", resource: "secrets" }],
 
   async map(context) {
-    const { spec, read, markPublic } = context;
-    const service = { group: splitApiVersion(spec.service.apiVersion).group, kind: spec.service.kind };
-    const clusterRecipes = await read.listClusterScoped(clusterRecipeKind);
-    // A recipe's name is often the value of its entry "provider".
-    markPublic(recipeNames(clusterRecipes).join(" "));
-    return follow(chooseRecipe(spec.recipe, service, clusterRecipes), context);
+    const { spec, service, metadata, memo } = context;
+    const kind = { group: splitApiVersion(spec.service.apiVersion).group, kind: spec.service.kind };
+    const clusterRecipes = await context.read.listClusterScoped(clusterRecipeKind);
+    // These names are often the values of the entries "provider" and "type".
+    context.markPublic([...recipeNames(clusterRecipes), ...MODELLED_TYPES].join(" "));
+    const hasBinding = textAt(service, "status", "binding", "name") !== undefined;
+    const recipe = chooseRecipe(spec.recipe, kind, clusterRecipes, hasBinding);
+    const title = titleOf(recipe);
+    const parameters = await within(title, () => resolveParameters(recipe.spec.parameters, spec.parameters));
+    if (spec.for !== undefined) checkFramework(spec.for, undefined, clusterRecipes);
+
+    const request = { service: `${describeKind(kind)}/${spec.service.name}`, parameters };
+    context.remember(withoutPins(memo));
+    const stated = await follow(recipe, request, context);
+    context.remember(pinsFor(stated.choices, request));
+    if (bindsSecrets(recipe.spec) && describeKind(kind) !== "Secret" && !hasBinding)
+      throw new NotReady("ServiceMissingBinding", `${title}: the service has no status.binding yet`);
+
+    const directory = spec.directory && posix.resolve(spec.directory);
+    const { entries, facts } = await within(title, () =>
+      derive(stated.entries, recipe.spec, {
+        directory,
+        needsFacts: spec.for !== undefined,
+        hasParameters: Object.values(spec.parameters ?? {}).some(Boolean),
+        warn: context.warn,
+      }),
+    );
+    const { model, omit = [], omitIfEmpty = [] } = recipe.spec;
+    if (model && !bindsSecrets(recipe.spec)) entries.delete(ADMINISTRATOR);
+    for (const name of omit) entries.delete(name);
+    for (const name of omitIfEmpty) if (entries.get(name)?.length === 0) entries.delete(name);
+
+    if (spec.for !== undefined) {
+      const type = facts?.type ?? typeIn(entries);
+      const presets = checkFramework(spec.for, type, clusterRecipes);
+      if (!facts) throw noFacts(spec.for, type !== undefined);
+      const name = directory === undefined ? metadata.name : posix.basename(directory);
+      const { variables, files } = await renderPresets(spec.for, presets, facts, { directory, name });
+      for (const [entry, value] of [...files, ...variables]) entries.set(entry, value);
+      context.report({ variables: [...variables.keys()].sort() });
+    }
+
+    if (directory !== undefined) context.mountAt(directory);
+    context.report({
+      recipe: recipe.name,
+      type: facts?.type,
+      ...describeLogin(stated, facts, request, service, recipe),
+      ...(facts &&
+        model && {
+          tls: mountOf(facts, directory).tls,
+          needsDirectory: (directory === undefined && needsDirectory(facts)) || undefined,
+        }),
+    });
+    return entries;
   },
 });

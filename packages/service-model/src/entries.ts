@@ -61,3 +61,8 @@ const PASSWORDS = ["password", "secret-access-key"];
 export function isAdministrator({ type, username }: Facts): boolean {
   return modelOf(type)?.administrators?.includes(username ?? "") ?? false;
 }
+
+/** Whether a directory would let the service's URLs verify the server. */
+export function needsDirectory({ type, authority }: Facts): boolean {
+  return authority !== undefined && modelOf(type)?.namesFiles === true;
+}

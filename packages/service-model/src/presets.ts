@@ -20,7 +20,7 @@ export interface Preset {
 }
 
 export interface PresetPlacement {
-  directory: string;
+  directory?: string | undefined;
   /** The binding's name. */
   name: string;
 }
@@ -42,6 +42,7 @@ export function presetFields(facts: Facts, { directory, name }: PresetPlacement)
   const [base, query] = text("uri").split("?");
   const fields = {
     name,
+    id: name.toLowerCase().replaceAll(/[^a-z\d]/g, ""),
     directory,
     type: facts.type,
     mariadb: flag(facts.isMariaDb),
@@ -62,7 +63,7 @@ export function presetFields(facts: Facts, { directory, name }: PresetPlacement)
     jdbcUrl: text("jdbc-url"),
     r2dbcUrl: text("r2dbc-url"),
     brokerUrl: text("broker-url"),
-    tls: usesTls(facts) ? facts.tls : "",
+    tls: usesTls(facts) ? mount.tls : "",
     ca: facts.authority,
     caFile: mount.authority,
     trustStoreFile: mount.trustStore,

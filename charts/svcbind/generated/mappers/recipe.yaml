@@ -154,7 +154,7 @@ authorPolicy:
         - name: "plurals"
           expression: "{'Endpoints': 'endpoints', 'PodMetrics.metrics.k8s.io': 'pods', 'MongoDBCommunity.mongodbcommunity.mongodb.com': 'mongodbcommunity', 'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding': 'legacyservicebindings'}"
         - name: "refs"
-          expression: "dyn((dyn(params).spec.service.kind == object.spec.service.kind && dyn(params).spec.service.?group.orValue('') == (object.spec.service.apiVersion.contains('/') ? object.spec.service.apiVersion.split('/')[0] : '') && object.spec.?recipe.orValue(dyn(params).spec.?onlyByName.orValue(false) ? '' : params.metadata.name) == params.metadata.name ? (dyn(params).spec.steps.map(s, s.kind == 'BindingAnnotations' ? 'v1 ConfigMap ' : s.?spec.?sources.orValue([]).filter(r, r.apiVersion != 'v1' || r.kind != 'Secret').map(r, r.apiVersion + ' ' + r.kind + ' ' + r.?resource.orValue('')).join(',')).join(',').split(',') + dyn(params).spec.?reads.orValue([]).map(r, r.apiGroup + '/v - ' + r.resource)).filter(r, r != '') : []).map(r, {'apiVersion': r.split(' ')[0], 'kind': r.split(' ')[1], 'resource': r.split(' ')[2]}))"
+          expression: "dyn((has(dyn(params).spec.service) && dyn(params).spec.service.kind == object.spec.service.kind && dyn(params).spec.service.?group.orValue('') == (object.spec.service.apiVersion.contains('/') ? object.spec.service.apiVersion.split('/')[0] : '') && object.spec.?recipe.orValue(dyn(params).spec.?onlyByName.orValue(false) ? '' : params.metadata.name) == params.metadata.name ? (dyn(params).spec.steps.map(s, s.kind == 'BindingAnnotations' ? 'v1 ConfigMap ' : s.?spec.?sources.orValue([]).filter(r, r.apiVersion != 'v1' || r.kind != 'Secret').map(r, r.apiVersion + ' ' + r.kind + ' ' + r.?resource.orValue('')).join(',')).join(',').split(',') + dyn(params).spec.?reads.orValue([]).map(r, r.apiGroup + '/v - ' + r.resource)).filter(r, r != '') : []).map(r, {'apiVersion': r.split(' ')[0], 'kind': r.split(' ')[1], 'resource': r.split(' ')[2]}))"
         - name: "targets"
           expression: "variables.refs.map(r, {\n  'group': r.apiVersion.contains('/') ? r.apiVersion.split('/')[0] : '',\n  'kind': string(r.kind),\n  'lower': r.kind.lowerAscii(),\n  'stated': string(r.?resource.orValue('')),\n  'name': r.?name.orValue('').matches('^[-.:_a-zA-Z0-9]+$') ? string(r.name) : ''\n}).map(r, {\n  'group': r.group,\n  'name': r.name,\n  'resource': r.stated != '' ? r.stated : variables.plurals[?(r.group == '' ? r.kind : r.kind + '.' + r.group)].orValue(\n    r.lower.matches('(s|x|z|ch|sh)$') ? r.lower + 'es' :\n    r.lower.matches('[^aeiou]y$') ? r.lower.substring(0, size(r.lower) - 1) + 'ies' : r.lower + 's')\n})"
       validations:
@@ -331,6 +331,7 @@ grants:
             - "get"
             - "list"
             - "watch"
+            - "patch"
         - apiGroups:
             - "mapping.service.binding"
           resources:
@@ -443,6 +444,7 @@ grants:
             - ""
           resources:
             - "configmaps"
+            - "services"
           verbs:
             - "get"
             - "list"
@@ -847,7 +849,15 @@ crds:
               jsonPath: ".spec.service.name"
             - name: "Recipe"
               type: "string"
-              jsonPath: ".spec.recipe"
+              jsonPath: ".status.recipe"
+              priority: 1
+            - name: "Account"
+              type: "string"
+              jsonPath: ".status.account"
+              priority: 1
+            - name: "Database"
+              type: "string"
+              jsonPath: ".status.database"
               priority: 1
             - name: "Up To Date"
               type: "string"
@@ -862,7 +872,7 @@ crds:
               jsonPath: ".metadata.creationTimestamp"
           schema:
             openAPIV3Schema:
-              description: "Recipe makes a binding from an operator's service, by a built-in recipe or a ClusterRecipe."
+              description: "Recipe makes a binding from a service, by a built-in recipe or a ClusterRecipe."
               type: "object"
               required:
                 - "spec"
@@ -893,6 +903,16 @@ crds:
                       x-kubernetes-validations:
                         - rule: "size(self) <= 32"
                           message: "a Recipe has at most 32 parameters"
+                    directory:
+                      description: "Where the binding is mounted. With it, URLs name the authority's file, and so verify the server."
+                      type: "string"
+                      maxLength: 1024
+                      pattern: "^(\\/[^/]+)+\\/?$"
+                    for:
+                      description: "A framework, such as django, whose variables are added."
+                      type: "string"
+                      minLength: 1
+                      maxLength: 63
                     service:
                       type: "object"
                       properties:
@@ -1058,6 +1078,37 @@ crds:
                         - "name"
                         - "state"
                         - "reason"
+                    recipe:
+                      type: "string"
+                      description: "The recipe that made the output."
+                    type:
+                      type: "string"
+                      description: "The type of service, if it has a model."
+                    account:
+                      type: "string"
+                      description: "The account. It is absent if only a Secret names it."
+                    database:
+                      type: "string"
+                      description: "The database. It is absent if only a Secret names it."
+                    administrator:
+                      type: "boolean"
+                      description: "Whether the account is known to be an administrator's."
+                    choices:
+                      type: "object"
+                      additionalProperties:
+                        type: "string"
+                      description: "What the recipe chose, and keeps, as parameters."
+                    variables:
+                      type: "array"
+                      items:
+                        type: "string"
+                      description: "The entries that are the framework's variables, sorted."
+                    tls:
+                      type: "string"
+                      description: "What the URLs ask for: disable, require, verify-ca or verify-full."
+                    needsDirectory:
+                      type: "boolean"
+                      description: "The URLs could verify the server, if spec.directory were set."
   - apiVersion: "apiextensions.k8s.io/v1"
     kind: "CustomResourceDefinition"
     metadata:
@@ -1081,6 +1132,9 @@ crds:
             - name: "Service Kind"
               type: "string"
               jsonPath: ".spec.service.kind"
+            - name: "For"
+              type: "string"
+              jsonPath: ".spec.for"
             - name: "Description"
               type: "string"
               jsonPath: ".spec.description"
@@ -1090,7 +1144,7 @@ crds:
               jsonPath: ".metadata.creationTimestamp"
           schema:
             openAPIV3Schema:
-              description: "ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service."
+              description: "ClusterRecipe says, once for all namespaces, how to make a binding from one kind of service, or for one framework."
               type: "object"
               required:
                 - "spec"
@@ -1188,6 +1242,13 @@ crds:
                         required:
                           - "kind"
                       description: "The mappers to run, each fed by the one before."
+                    model:
+                      description: "Whether the steps state only facts, from which the type's model makes URLs and all other entries."
+                      type: "boolean"
+                    testedWith:
+                      description: "The operator's version that the recipe was run against."
+                      type: "string"
+                      maxLength: 63
                     omit:
                       description: "Entries that only pass between steps, and are left out of the output."
                       maxItems: 64
@@ -1225,6 +1286,41 @@ crds:
                         required:
                           - "apiGroup"
                           - "resource"
-                  required:
-                    - "service"
-                    - "steps"
+                    for:
+                      type: "string"
+                      minLength: 1
+                      maxLength: 63
+                      description: "The framework that the presets are for. It stands in place of service and steps."
+                    presets:
+                      minItems: 1
+                      maxItems: 32
+                      type: "array"
+                      items:
+                        type: "object"
+                        properties:
+                          types:
+                            minItems: 1
+                            maxItems: 32
+                            type: "array"
+                            items:
+                              type: "string"
+                              maxLength: 63
+                            description: "The types of service that it serves."
+                          variables:
+                            description: "Go templates for the variables, by name. An empty result gives none."
+                            type: "object"
+                            additionalProperties:
+                              type: "string"
+                              maxLength: 4096
+                          files:
+                            description: "Likewise for entries that are only files."
+                            type: "object"
+                            additionalProperties:
+                              type: "string"
+                              maxLength: 4096
+                        required:
+                          - "types"
+                      description: "What the framework reads. These add to the built-in presets, and override them."
+                  x-kubernetes-validations:
+                    - rule: "has(self.presets) == has(self.__for__) && has(self.presets) != has(self.service) && has(self.service) == has(self.steps)"
+                      message: "set either service and steps, or for and presets"

@@ -11,7 +11,9 @@ import { builtInReadsPolicy, clusterRecipeReadsPolicy } from "./policies.js";
 
 function kindsReadBy({ spec: { service, steps } }: Recipe): FixedRead[] {
   const own = { apiGroup: service.group, resource: service.resource ?? guessPlural(service.kind) };
-  return [own, ...steps.flatMap((step) => kindsNamedIn(step.spec, ["sources"]))];
+  const reads = [own, ...steps.flatMap((step) => kindsNamedIn(step.spec, ["sources"]))];
+  // Every mapper has its right on Secrets.
+  return reads.filter(({ apiGroup, resource }) => apiGroup !== "" || resource !== "secrets");
 }
 
 function readOnlyRules(reads: readonly FixedRead[]): PolicyRule[] {

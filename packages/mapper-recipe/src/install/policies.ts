@@ -8,7 +8,7 @@ import {
 } from "@svcbind/conventions/install";
 import type { Placement, Policy, Validation } from "@svcbind/conventions/install";
 import { clusterRecipeKind, MAX_KINDS_READ } from "../cluster-recipe.js";
-import { describeKind, type Recipe } from "../library.js";
+import type { Recipe } from "../library.js";
 import { recipeMapper } from "../mapper.js";
 import { kindsNamedIn } from "../sources.js";
 import { ANNOTATIONS_KIND } from "../steps.js";
@@ -37,20 +37,21 @@ function mayReadAll(reads: string, count: number): Policy {
 }
 
 export function builtInReadsPolicy(placement: Placement, recipes: readonly Recipe[]): KubeObject[] {
-  const byKind = recipes.flatMap(({ spec }) => {
-    const reads = spec.steps.flatMap((step) => kindsNamedIn(step.spec, ["sources"]));
-    const texts = new Set(reads.map(({ apiGroup, resource }) => `'${apiGroup}/v - ${resource}'`));
-    return texts.size > 0 ? { kind: describeKind(spec.service), texts: [...texts] } : [];
-  });
-  const table = `{${byKind.map(({ kind, texts }) => `'${kind}': [${texts.join(", ")}]`).join(", ")}}`;
+  const byKind = new Map<string, Set<string>>();
+  for (const { spec } of recipes) {
+    const kind = `${spec.service.kind}.${spec.service.group}`;
+    for (const { apiGroup, resource } of spec.steps.flatMap((step) => kindsNamedIn(step.spec, ["sources"])))
+      byKind.set(kind, (byKind.get(kind) ?? new Set()).add(`'${apiGroup}/v - ${resource}'`));
+  }
+  const table = `{${[...byKind].map(([kind, texts]) => `'${kind}': [${[...texts].join(", ")}]`).join(", ")}}`;
   const reads = `${table}[?(object.spec.service.kind + '.' + ${SERVICE_GROUP})].orValue([])`;
-  const count = Math.max(...byKind.map(({ texts }) => texts.length));
+  const count = Math.max(...[...byKind.values()].map(({ size }) => size));
   return policyObjects(metadataOf(placement, "recipe", "-reads"), mayReadAll(reads, count));
 }
 
 export function clusterRecipeReadsPolicy(placement: Placement): KubeObject[] {
   const recipe = "dyn(params).spec";
-  const isChosen = `${recipe}.service.kind == object.spec.service.kind && ${recipe}.service.?group.orValue('') == ${SERVICE_GROUP} && object.spec.?recipe.orValue(${recipe}.?onlyByName.orValue(false) ? '' : params.metadata.name) == params.metadata.name`;
+  const isChosen = `has(${recipe}.service) && ${recipe}.service.kind == object.spec.service.kind && ${recipe}.service.?group.orValue('') == ${SERVICE_GROUP} && object.spec.?recipe.orValue(${recipe}.?onlyByName.orValue(false) ? '' : params.metadata.name) == params.metadata.name`;
   const sources =
     "s.?spec.?sources.orValue([]).filter(r, r.apiVersion != 'v1' || r.kind != 'Secret').map(r, r.apiVersion + ' ' + r.kind + ' ' + r.?resource.orValue(''))";
   // Older versions of Kubernetes cannot flatten a list of lists, so the lists pass through one text.

@@ -9,6 +9,7 @@ import type { ServiceModel } from "./model.js";
 export const sqlserver: ServiceModel = {
   ports: [1433, 1433],
   administrators: ["sa"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const { host, port } = facts.endpoints[0]!;
@@ -38,6 +39,7 @@ export const sqlserver: ServiceModel = {
 export const oracle: ServiceModel = {
   ports: [1521, 2484],
   administrators: ["sys", "system", "SYS", "SYSTEM"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const query = queryOf({
@@ -56,6 +58,7 @@ export const oracle: ServiceModel = {
 export const infinispan: ServiceModel = {
   ports: [11222, 11222],
   administrators: ["admin"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const query = queryOf({
@@ -71,6 +74,7 @@ export const infinispan: ServiceModel = {
 
 export const artemis: ServiceModel = {
   ports: [61616, 61616],
+  namesFiles: true,
 
   derive(facts, mount) {
     const query = queryOf({

@@ -8,5 +8,7 @@ export interface ServiceModel {
   ports: readonly [plain: number, tls: number];
   /** The accounts that are administrators on every server of this type. */
   administrators?: readonly string[];
+  /** Whether its URLs name files, and so can verify a private server only with a directory. */
+  namesFiles?: boolean;
   derive(facts: Facts, mount: Mount): Derived;
 }

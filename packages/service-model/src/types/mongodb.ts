@@ -7,6 +7,7 @@ import type { ServiceModel } from "./model.js";
 export const mongodb: ServiceModel = {
   ports: [27017, 27017],
   administrators: ["root"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const { isSrv, authSource } = facts;

@@ -15,6 +15,7 @@ const MYSQL_MODES: Record<TlsMode, string | undefined> = {
 export const mysql: ServiceModel = {
   ports: [3306, 3306],
   administrators: ["root"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const { database, isMariaDb, jdbcOptions } = facts;

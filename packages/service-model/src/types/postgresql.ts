@@ -6,6 +6,7 @@ import type { ServiceModel } from "./model.js";
 export const postgresql: ServiceModel = {
   ports: [5432, 5432],
   administrators: ["postgres", "root"],
+  namesFiles: true,
 
   derive(facts, mount) {
     const { authority, database, options = [], jdbcOptions } = facts;

@@ -5,6 +5,7 @@ import type { ServiceModel } from "./model.js";
 
 export const rabbitmq: ServiceModel = {
   ports: [5672, 5671],
+  namesFiles: true,
 
   derive(facts, mount) {
     const { endpoints, virtualHost } = facts;
