@@ -64,25 +64,40 @@ const common = {
   logLevel: "warning",
 };
 
-await rm("dist", { recursive: true, force: true });
-await build({
+const splitModules = {
   ...common,
-  entryPoints: { svcbind: "packages/cli/src/main.ts" },
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
   splitting: true,
   format: "esm",
   conditions: ["@svcbind/source"],
-  // A dependency asks for Node's own punycode, which makes Node 21 and later print a warning.
-  alias: { punycode: "punycode/punycode.js" },
   // CommonJS dependencies call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-  external: ["./socks-proxy-agent.cjs"],
-  plugins: [withoutGeneratedClients, englishOnly, requireBuiltIns],
-});
-// Only a kubeconfig with a SOCKS proxy needs this, and it needs it synchronously.
-await build({ ...common, entryPoints: ["socks-proxy-agent"], outfile: "dist/chunks/socks-proxy-agent.cjs" });
+};
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...splitModules,
+    entryPoints: { svcbind: "packages/cli/src/main.ts" },
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    // A dependency asks for Node's own punycode, which makes Node 21 and later print a warning.
+    alias: { punycode: "punycode/punycode.js" },
+    external: ["./socks-proxy-agent.cjs"],
+    plugins: [withoutGeneratedClients, englishOnly, requireBuiltIns],
+  }),
+  // The process that logs in for `check` is built apart, so that no controller shares a chunk with a driver.
+  build({
+    ...splitModules,
+    entryPoints: ["packages/check/src/login-process.ts"],
+    outdir: "dist/chunks",
+    chunkNames: "drivers/[name]-[hash]",
+    // What drivers load if it happens to be installed: native code, and clouds' credentials.
+    external: ["pg-native", "kerberos", "snappy", "@mongodb-js/zstd", "mongodb-client-encryption", "@aws-sdk/*", "gcp-metadata", "@node-rs/*", "@opentelemetry/*"],
+  }),
+  // Only a kubeconfig with a SOCKS proxy needs this, and it needs it synchronously.
+  build({ ...common, entryPoints: ["socks-proxy-agent"], outfile: "dist/chunks/socks-proxy-agent.cjs" }),
+]);
 for (const folder of ["recipes", "presets"])
   await cp(`packages/mapper-recipe/${folder}`, `dist/${folder}`, { recursive: true });

@@ -3,9 +3,11 @@ import { basename } from "node:path";
 import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 import { bindCommand } from "./bind/command.js";
+import { checkCommand } from "./check/command.js";
 import { demoCommand } from "./demo/command.js";
 import { explainCommand } from "./explain/command.js";
 import { printable } from "@svcbind/conventions";
+import { gateCommand } from "./gate.js";
 import { recipesCommand } from "./recipes.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
@@ -29,8 +31,10 @@ const program = new Command(isPlugin ? "kubectl svcbind" : "svcbind")
   .enablePositionalOptions()
   .addHelpText("after", EXAMPLES)
   .addCommand(bindCommand(process.env))
+  .addCommand(checkCommand(process.env))
   .addCommand(demoCommand(process.env))
   .addCommand(explainCommand(process.env))
+  .addCommand(gateCommand(process.env))
   .addCommand(recipesCommand(process.env))
   .addCommand(renderCommand())
   .addCommand(runCommand(process.env))
@@ -51,5 +55,5 @@ try {
 } catch (error) {
   if (!(error instanceof StartupError)) throw error;
   console.error(`svcbind: ${error.message.split("\n").map(printable).join("\n")}`);
-  process.exitCode = ["bind", "explain", "recipes", "status"].includes(program.args[0] ?? "") ? 2 : 1;
+  process.exitCode = ["bind", "check", "explain", "recipes", "status"].includes(program.args[0] ?? "") ? 2 : 1;
 }

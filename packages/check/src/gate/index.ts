@@ -1,0 +1,2 @@
+export { gateController } from "./controller.js";
+export { gateManifests } from "./manifests.js";

@@ -1,0 +1,2 @@
+export { checkInCluster } from "./check-workload.js";
+export { installedImage } from "./image.js";
