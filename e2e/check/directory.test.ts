@@ -1,0 +1,80 @@
+import { symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
+import { expect, test } from "vitest";
+import { temporaryFolder } from "../../packages/kube/test/scripted-server.js";
+import { createAuthority, issue } from "../servers/authority.js";
+import { svcbind } from "../support/index.js";
+import { checkDirectory, writeBinding } from "./support/bindings.js";
+import { listening, scriptedRedis } from "./support/redis.js";
+
+test("each binding under a root gets its stages, as the kubelet lays them out", async () => {
+  const redis = await scriptedRedis("right");
+  const root = temporaryFolder();
+  writeBinding({ ...redis.entries, password: "right" }, join(root, "cache/..data"));
+  for (const name of [...Object.keys(redis.entries), "password"]) symlinkSync(`..data/${name}`, join(root, "cache", name));
+  writeBinding({ ...redis.entries, type: "ldap" }, join(root, "people"));
+  writeBinding({ ...redis.entries, password: "mistyped" }, join(root, "queue"));
+
+  const { code, stdout, stderr } = await svcbind(["check", "--dir", root]);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
+  expect(stdout.replaceAll(redis.entries.port, "PORT")).toMatchInlineSnapshot();
+  expect(redis.tried.sort()).toEqual(["mistyped", "right"]);
+});
+
+test("a server that never answers ends the check of every type", async () => {
+  const port = await listening(createServer());
+  const root = temporaryFolder();
+  const stages = { postgresql: "connection", mysql: "connection", redis: "login", rabbitmq: "login", s3: "login" };
+  for (const type of Object.keys(stages))
+    writeBinding({ type, host: "127.0.0.1", port, username: "app", password: "pw" }, join(root, type));
+  const { code, stdout } = await svcbind(["check", "--dir", root, "-o", "json"]);
+  const found = JSON.parse(stdout).bindings.map(({ name, failure }: any) => [name, failure.stage]);
+  expect({ code, ...Object.fromEntries(found) }).toEqual({ code: 1, ...stages });
+});
+
+test("an expired certificate is named, and the environment cannot turn verification off", async () => {
+  const authority = await createAuthority();
+  const port = await listening(createTlsServer(await issue(authority, ["127.0.0.1"], { expired: true })));
+  const directory = writeBinding({ type: "ldap", host: "127.0.0.1", port, "ca.crt": authority.cert });
+  const { stdout } = await svcbind(["check", "--dir", directory], { env: { NODE_TLS_REJECT_UNAUTHORIZED: "0" } });
+  expect(stdout).toMatch(/TLS +FAILED .* has expired/);
+});
+
+test("the machine's own PGPASSWORD is never sent", async () => {
+  let received = "";
+  const askForPassword = Buffer.from([0x52, 0, 0, 0, 8, 0, 0, 0, 3]);
+  const server = createServer((socket) =>
+    socket.on("data", (bytes) => {
+      received += bytes.toString("latin1");
+      if (bytes[0] === 0) socket.write(askForPassword);
+      else socket.end();
+    }),
+  );
+  const uri = `postgresql://app@127.0.0.1:${await listening(server)}/orders?sslmode=disable`;
+  const env = { PGPASSWORD: "ambient", PGOPTIONS: "ambient" };
+  expect((await svcbind(["check", "--dir", writeBinding({ uri })], { env })).code).toBe(1);
+  expect(received).toContain("orders");
+  expect(received).not.toContain("ambient");
+});
+
+test("a server's words are printed without the password that they quote", async () => {
+  const server = createServer((socket) => socket.on("data", () => socket.write("-LOADING hunter2 must wait\r\n")));
+  const result = await checkDirectory(writeBinding({ uri: `redis://:hunter2@127.0.0.1:${await listening(server)}` }));
+  expect(result.failure).toMatchObject({ cause: expect.stringContaining("LOADING *** must wait"), rejected: false });
+  expect(result.printed).not.toContain("hunter2");
+});
+
+test.each<[() => string[], string]>([
+  [() => [], "give either a workload"],
+  [() => ["--dir", temporaryFolder(), "-n", "shop"], "does not take --namespace"],
+  [() => ["--dir", temporaryFolder()], "is empty"],
+  [() => ["--dir", join(temporaryFolder(), "absent")], "does not exist"],
+  [() => ["--dir", join(writeBinding({ type: "redis" }), "type")], "is not a directory"],
+  [() => ["--dir", writeBinding({ type: "redis", host: "x".repeat(2 ** 20) })], "past the limit"],
+  [() => ["--dir", writeBinding({ type: "redis", host: "127.0.0.1", port: "x" })], "not a number"],
+])("bad input exits with 2, case %$", async (args, message) => {
+  const { code, stdout, stderr } = await svcbind(["check", ...args()]);
+  expect({ code, printed: stdout + stderr }).toEqual({ code: 2, printed: expect.stringContaining(message) });
+});
