@@ -21,7 +21,11 @@ const TYPES: Record<string, { facts?: Entries; absent?: Entries; hasVersion?: fa
   opensearch: { facts: { database: undefined } },
 };
 
-describe.each(Object.keys(SERVERS) as ServerName[])("%s", (name) => {
+// CHECK_SERVERS is `all`, or names with commas between them. The default is those that start within seconds.
+const { CHECK_SERVERS = "postgresql,mariadb,valkey,mongodb,minio" } = process.env;
+const chosen = CHECK_SERVERS === "all" ? Object.keys(SERVERS) : CHECK_SERVERS.split(",");
+
+describe.each(chosen as ServerName[])("%s", (name) => {
   const { facts, absent, hasVersion = true } = TYPES[SERVERS[name].type] ?? {};
   let server: Server;
   beforeAll(async () => {

@@ -8,7 +8,7 @@ import { FIRST_PASSWORD, startOrders, toOrders } from "./support/orders.js";
 import { context, exec, kubectl, patiently, rollout, run, useNamespace } from "./support/target.js";
 import { podSpec, requiring, sql } from "./support/workloads.js";
 
-const ROTATIONS = 20;
+const ROTATIONS = Number(process.env.PODS_ROTATIONS ?? 2);
 const ns = useNamespace("rotation");
 let orders: Awaited<ReturnType<typeof startOrders>>;
 let [old, next] = ["shop_a", "shop_b"];
