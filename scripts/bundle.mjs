@@ -94,7 +94,17 @@ await Promise.all([
     outdir: "dist/chunks",
     chunkNames: "drivers/[name]-[hash]",
     // What drivers load if it happens to be installed: native code, and clouds' credentials.
-    external: ["pg-native", "kerberos", "snappy", "@mongodb-js/zstd", "mongodb-client-encryption", "@aws-sdk/*", "gcp-metadata", "@node-rs/*", "@opentelemetry/*"],
+    external: [
+      "pg-native",
+      "kerberos",
+      "snappy",
+      "@mongodb-js/zstd",
+      "mongodb-client-encryption",
+      "@aws-sdk/*",
+      "gcp-metadata",
+      "@node-rs/*",
+      "@opentelemetry/*",
+    ],
   }),
   // Only a kubeconfig with a SOCKS proxy needs this, and it needs it synchronously.
   build({ ...common, entryPoints: ["socks-proxy-agent"], outfile: "dist/chunks/socks-proxy-agent.cjs" }),

@@ -13,20 +13,49 @@ test("each binding under a root gets its stages, as the kubelet lays them out", 
   const redis = await scriptedRedis("right");
   const root = temporaryFolder();
   writeBinding({ ...redis.entries, password: "right" }, join(root, "cache/..data"));
-  for (const name of [...Object.keys(redis.entries), "password"]) symlinkSync(`..data/${name}`, join(root, "cache", name));
+  for (const name of [...Object.keys(redis.entries), "password"])
+    symlinkSync(`..data/${name}`, join(root, "cache", name));
   writeBinding({ ...redis.entries, type: "ldap" }, join(root, "people"));
   writeBinding({ ...redis.entries, password: "mistyped" }, join(root, "queue"));
 
   const { code, stdout, stderr } = await svcbind(["check", "--dir", root]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: "" });
-  expect(stdout.replaceAll(redis.entries.port, "PORT")).toMatchInlineSnapshot();
+  expect(stdout.replaceAll(redis.entries.port, "PORT")).toMatchInlineSnapshot(`
+    "cache (redis): logged in
+      name         ok            127.0.0.1
+      connection   ok            port PORT
+      TLS          not checked   the binding does not use TLS
+      login        ok            as app; server version 7.4.0
+      database     not checked   the binding names no database
+
+    people (ldap): no login was tried
+      name         ok            127.0.0.1
+      connection   ok            port PORT
+      TLS          not checked   the binding does not use TLS
+      login        not checked   there is no driver for this type
+      database     not checked   there is no driver for this type
+
+    queue (redis): failed at login
+      name         ok            127.0.0.1
+      connection   ok            port PORT
+      TLS          not checked   the binding does not use TLS
+      login        FAILED        as app: the server rejects the account or its password (WRONGPASS)
+      Fix: correct the account or password in the source Secret, or set that password on the server
+    "
+  `);
   expect(redis.tried.sort()).toEqual(["mistyped", "right"]);
 });
 
 test("a server that never answers ends the check of every type", async () => {
   const port = await listening(createServer());
   const root = temporaryFolder();
-  const stages = { postgresql: "connection", mysql: "connection", redis: "login", rabbitmq: "login", s3: "login" };
+  const stages = {
+    postgresql: "connection",
+    mysql: "connection",
+    redis: "login",
+    rabbitmq: "login",
+    s3: "login",
+  };
   for (const type of Object.keys(stages))
     writeBinding({ type, host: "127.0.0.1", port, username: "app", password: "pw" }, join(root, type));
   const { code, stdout } = await svcbind(["check", "--dir", root, "-o", "json"]);
@@ -38,7 +67,9 @@ test("an expired certificate is named, and the environment cannot turn verificat
   const authority = await createAuthority();
   const port = await listening(createTlsServer(await issue(authority, ["127.0.0.1"], { expired: true })));
   const directory = writeBinding({ type: "ldap", host: "127.0.0.1", port, "ca.crt": authority.cert });
-  const { stdout } = await svcbind(["check", "--dir", directory], { env: { NODE_TLS_REJECT_UNAUTHORIZED: "0" } });
+  const { stdout } = await svcbind(["check", "--dir", directory], {
+    env: { NODE_TLS_REJECT_UNAUTHORIZED: "0" },
+  });
   expect(stdout).toMatch(/TLS +FAILED .* has expired/);
 });
 
@@ -60,9 +91,16 @@ test("the machine's own PGPASSWORD is never sent", async () => {
 });
 
 test("a server's words are printed without the password that they quote", async () => {
-  const server = createServer((socket) => socket.on("data", () => socket.write("-LOADING hunter2 must wait\r\n")));
-  const result = await checkDirectory(writeBinding({ uri: `redis://:hunter2@127.0.0.1:${await listening(server)}` }));
-  expect(result.failure).toMatchObject({ cause: expect.stringContaining("LOADING *** must wait"), rejected: false });
+  const server = createServer((socket) =>
+    socket.on("data", () => socket.write("-LOADING hunter2 must wait\r\n")),
+  );
+  const result = await checkDirectory(
+    writeBinding({ uri: `redis://:hunter2@127.0.0.1:${await listening(server)}` }),
+  );
+  expect(result.failure).toMatchObject({
+    cause: expect.stringContaining("LOADING *** must wait"),
+    rejected: false,
+  });
   expect(result.printed).not.toContain("hunter2");
 });
 

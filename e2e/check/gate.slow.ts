@@ -32,7 +32,8 @@ async function setUp() {
   const source = await ns.create(secret("cache", { ...redis.entries, password: "first-password" }));
   const link = await gated(ns, ref(source));
   const change = (stringData: object) => ns.patch(source, { stringData });
-  const expectPassword = (password: string) => eventually(async () => expect((await ns.entries(link)).password).toBe(password));
+  const expectPassword = (password: string) =>
+    eventually(async () => expect((await ns.entries(link)).password).toBe(password));
   return { ns, redis, link, change, expectPassword };
 }
 
@@ -52,7 +53,9 @@ test("a rejected password is held across a restart, leaks nowhere, and a correct
   expect(redis.tried.join()).not.toContain("mistyped-password,mistyped-password");
   await expectPassword("first-password");
   const { stdout } = await cluster.kubectl(["get", "events,typeproviders", "-n", ns.name, "-o", "yaml"]);
-  expect(stdout + gate.logs + JSON.stringify((await ns.get(CANDIDATE)).metadata)).not.toMatch(/-password|127\.0\.0\.1/);
+  expect(stdout + gate.logs + JSON.stringify((await ns.get(CANDIDATE)).metadata)).not.toMatch(
+    /-password|127\.0\.0\.1/,
+  );
 
   redis.passwords.push("second-password");
   await change({ password: "second-password" });
@@ -87,10 +90,18 @@ test("a gate that is down holds nothing, and no shared controller dials in its p
 });
 
 test("a revocation passes a hold, and takes the candidate with it", async () => {
-  const [data, shop, redis] = await Promise.all([cluster.namespace(), cluster.namespace(), scriptedRedis("first-password")]);
+  const [data, shop, redis] = await Promise.all([
+    cluster.namespace(),
+    cluster.namespace(),
+    scriptedRedis("first-password"),
+  ]);
   const source = await data.create(secret("cache", { ...redis.entries, password: "first-password" }));
-  const grant = await data.create(mapper("BindingExport", "cache", { service: ref(source), to: { namespaces: [shop.name] } }));
-  const borrowed = await shop.create(mapper("BindingImport", "cache", { from: { namespace: data.name, name: "cache" } }));
+  const grant = await data.create(
+    mapper("BindingExport", "cache", { service: ref(source), to: { namespaces: [shop.name] } }),
+  );
+  const borrowed = await shop.create(
+    mapper("BindingImport", "cache", { from: { namespace: data.name, name: "cache" } }),
+  );
   const link = await gated(shop, ref(borrowed));
   await startGate(shop);
   await data.patch(source, { stringData: { password: "mistyped-password" } });

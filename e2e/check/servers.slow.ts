@@ -35,7 +35,17 @@ describe.each(chosen as ServerName[])("%s", (name) => {
 
   function stated(changes: Entries = {}) {
     const { type, host, port, username, password, database, authority } = server;
-    return { type, host, port: `${port}`, username, password, database, "ca.crt": authority, ...facts, ...changes };
+    return {
+      type,
+      host,
+      port: `${port}`,
+      username,
+      password,
+      database,
+      "ca.crt": authority,
+      ...facts,
+      ...changes,
+    };
   }
 
   async function check(directory: string, ...flags: string[]) {
@@ -106,7 +116,8 @@ describe.each(chosen as ServerName[])("%s", (name) => {
   });
 
   test.runIf(name === "valkey")("a refused password is tried once", async () => {
-    const refusals = async () => Number(/acl_access_denied_auth:(\d+)/.exec(await server.admin("INFO stats"))![1]);
+    const refusals = async () =>
+      Number(/acl_access_denied_auth:(\d+)/.exec(await server.admin("INFO stats"))![1]);
     const before = await refusals();
     await checkModelled({ password: WRONG });
     expect(await refusals()).toBe(before + 1);

@@ -37,7 +37,9 @@ function client(name: string, uri: string) {
 
 async function logins(condition: string) {
   const query = `SELECT count(*) FILTER (WHERE client = 'files'), count(*) FILTER (WHERE client = 'variables') FROM logins WHERE ${condition}`;
-  const [files, variables] = (await exec(ns, "deployment/postgres", "psql", "-h/tmp", "-Upostgres", "-Atc", query)).split("|");
+  const [files, variables] = (
+    await exec(ns, "deployment/postgres", "psql", "-h/tmp", "-Upostgres", "-Atc", query)
+  ).split("|");
   return { files: Number(files), variables: Number(variables) };
 }
 
@@ -58,23 +60,37 @@ beforeAll(async () => {
     `ALTER ROLE shop_a LOGIN PASSWORD '${FIRST_PASSWORD}'; CREATE ROLE witness LOGIN PASSWORD 'witness';
      CREATE TABLE logins (client text, ok boolean, account text); GRANT INSERT ON logins TO shop, witness`,
   );
-  const [files, variables] = [client("files", "$(cat /bindings/orders/uri)"), client("variables", "$DATABASE_URL")];
+  const [files, variables] = [
+    client("files", "$(cat /bindings/orders/uri)"),
+    client("variables", "$DATABASE_URL"),
+  ];
   const env = [{ name: "DATABASE_URL", key: "uri" }];
-  await ns.apply([toOrders(orders.recipe, files), toOrders(orders.recipe, variables, { env }), files, variables]);
+  await ns.apply([
+    toOrders(orders.recipe, files),
+    toOrders(orders.recipe, variables, { env }),
+    files,
+    variables,
+  ]);
   await Promise.all([rollout(ns, "files"), rollout(ns, "variables")]);
   await expectMoreLogins("ok");
 });
 
-test(`no login fails through ${ROTATIONS} rotations by the guide's procedure`, { timeout: 3_600_000 }, async () => {
-  for (let round = 0; round < ROTATIONS; round++) {
-    await runCommands(fromGuide("status --wait"));
-    await expectMoreLogins(`ok AND account = '${next}'`);
-    [old, next] = [next, old];
-  }
-  console.log("logins through the rotations:", await logins("ok"));
-  expect(await logins("NOT ok")).toEqual({ files: 0, variables: 0 });
-  expect(await kubectl("logs", "-n", ns.name, "deployment/postgres")).not.toMatch(/authentication failed|not permitted to log in/);
-});
+test(
+  `no login fails through ${ROTATIONS} rotations by the guide's procedure`,
+  { timeout: 3_600_000 },
+  async () => {
+    for (let round = 0; round < ROTATIONS; round++) {
+      await runCommands(fromGuide("status --wait"));
+      await expectMoreLogins(`ok AND account = '${next}'`);
+      [old, next] = [next, old];
+    }
+    console.log("logins through the rotations:", await logins("ok"));
+    expect(await logins("NOT ok")).toEqual({ files: 0, variables: 0 });
+    expect(await kubectl("logs", "-n", ns.name, "deployment/postgres")).not.toMatch(
+      /authentication failed|not permitted to log in/,
+    );
+  },
+);
 
 test("with the gate a wrong password fails no login, and without it both clients fail", async () => {
   await runCommands(fromGuide("gate --manifests"));
@@ -84,7 +100,10 @@ test("with the gate a wrong password fails no login, and without it both clients
 
   await ns.patch(orders.source, { stringData: { password: "mistyped" } });
   await patiently(() => ns.expectCondition(orders.recipe, { status: "False", reason: "LoginRejected" }));
-  await ns.expectCondition(toOrders(orders.recipe, deployment("files")), { type: "UpToDate", status: "False" });
+  await ns.expectCondition(toOrders(orders.recipe, deployment("files")), {
+    type: "UpToDate",
+    status: "False",
+  });
   await expectMoreLogins("ok", 150);
   expect(await logins("NOT ok")).toEqual({ files: 0, variables: 0 });
   expect((await ns.get(deployment("variables"))).metadata.generation).toBe(generation);

@@ -20,7 +20,8 @@ export async function scriptedRedis(...passwords: string[]) {
   const server = createServer((socket) =>
     socket.on("data", (bytes) => {
       const words = bytes.toString().split("\r\n");
-      if (words[2] !== "AUTH") return void socket.write(words[2] === "INFO" ? "+redis_version:7.4.0\r\n" : "+PONG\r\n");
+      if (words[2] !== "AUTH")
+        return void socket.write(words[2] === "INFO" ? "+redis_version:7.4.0\r\n" : "+PONG\r\n");
       const password = words.at(-2)!;
       state.tried.push(password);
       socket.write(state.passwords.includes(password) ? "+OK\r\n" : `-WRONGPASS not ${password}\r\n`);

@@ -22,7 +22,10 @@ export async function startOrders(ns: Namespace) {
     volumeMounts: [{ name: "tls", mountPath: "/tls" }],
   };
   const volumes = [{ name: "tls", secret: { secretName: "tls" } }];
-  await ns.apply([secret("tls", { ...(await issue(authority, [host])) }), deployment("postgres", { ...podSpec(script, container), volumes })]);
+  await ns.apply([
+    secret("tls", { ...(await issue(authority, [host])) }),
+    deployment("postgres", { ...podSpec(script, container), volumes }),
+  ]);
   await rollout(ns, "postgres");
   await sql(ns, "CREATE ROLE shop");
 

@@ -10,8 +10,6 @@ import { STAGES, unusable, type BindingReport } from "./report.js";
 /** Tries the targets of each binding. */
 export type Logins = (targets: Target[][]) => Promise<Attempts[]>;
 
-// With the time to start and to print, a check ends within 10 s.
-const PATIENCE_MS = 8000;
 const OVERRUN_MS = 5000;
 
 /** Which public authorities the machine trusts, and what Windows needs for sockets. */
@@ -21,14 +19,14 @@ const KEPT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_DIR", "SSL_CERT_FILE", 
  * Logs in from a process of its own. There a driver finds no PGPASSWORD or the like, has nowhere to print,
  * and cannot outstay the deadline, as a name lookup in this process would.
  */
-export function loginsInChild(env: NodeJS.ProcessEnv): Logins {
+export function loginsInChild(env: NodeJS.ProcessEnv, patienceMs = 8000): Logins {
   return (targets) =>
     new Promise((resolve, reject) => {
       const child = fork(new URL("./login-process.js", import.meta.url), {
         env: Object.fromEntries(KEPT_VARIABLES.map((name) => [name, env[name]])),
         execArgv: [],
         stdio: ["ignore", "ignore", "ignore", "ipc"],
-        timeout: PATIENCE_MS + OVERRUN_MS,
+        timeout: patienceMs + OVERRUN_MS,
         killSignal: "SIGKILL",
       });
       child.once("message", (attempts: Attempts[]) => {
@@ -39,7 +37,7 @@ export function loginsInChild(env: NodeJS.ProcessEnv): Logins {
       child.once("exit", (code, signal) =>
         reject(new StartupError(`the process that logs in ended with ${signal ?? code}, and gave no answer`)),
       );
-      child.send({ targets, deadline: Date.now() + PATIENCE_MS } satisfies LoginOrder);
+      child.send({ targets, deadline: Date.now() + patienceMs } satisfies LoginOrder);
     });
 }
 

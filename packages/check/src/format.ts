@@ -19,14 +19,18 @@ function detailOf(stage: Stage, report: BindingReport, now: Date): string {
     name: () => host,
     connection: () => `port ${port}`,
     tls: () => describeTls(report, now),
-    login: () => `${account ? `as ${account}` : "with no named account"}${version ? `; server version ${version}` : ""}`,
+    login: () =>
+      `${account ? `as ${account}` : "with no named account"}${version ? `; server version ${version}` : ""}`,
     database: () => database,
   };
   return details[stage]();
 }
 
 /** What the failed stage was tried with. */
-function subjectOf({ stage }: Failure, { host, port = 0, account, database }: BindingReport): string | undefined {
+function subjectOf(
+  { stage }: Failure,
+  { host, port = 0, account, database }: BindingReport,
+): string | undefined {
   if (stage === "login") return account && `as ${account}`;
   if (stage === "database") return database;
   return host && (stage === "name" ? host : formatAddress({ host, port }));
@@ -43,7 +47,9 @@ function formatBinding(report: BindingReport, now: Date): string {
   const { passed, skipped, failure, notes } = report;
   const rows = STAGES.flatMap((stage) => {
     if (passed.includes(stage)) return [[labelOf(stage), "ok", detailOf(stage, report, now)]];
-    return skipped.filter((each) => each.stage === stage).map(({ why }) => [labelOf(stage), "not checked", why]);
+    return skipped
+      .filter((each) => each.stage === stage)
+      .map(({ why }) => [labelOf(stage), "not checked", why]);
   });
   if (failure) {
     const subject = subjectOf(failure, report);

@@ -24,16 +24,27 @@ async function printManifests(flags: GateFlags, env: NodeJS.ProcessEnv): Promise
   const objects =
     given && image
       ? gateManifests(given, image)
-      : await withCluster(flags, env, async (client, namespace) => gateManifests(namespace, image ?? (await defaultImage(client))));
-  process.stdout.write(objects.map((object) => `---\n${stringify(object, { aliasDuplicateObjects: false })}`).join(""));
+      : await withCluster(flags, env, async (client, namespace) =>
+          gateManifests(namespace, image ?? (await defaultImage(client))),
+        );
+  process.stdout.write(
+    objects.map((object) => `---\n${stringify(object, { aliasDuplicateObjects: false })}`).join(""),
+  );
 }
 
 async function runGate(flags: GateFlags, env: NodeJS.ProcessEnv): Promise<void> {
   const { checkBindings, loginsInChild } = await import("@svcbind/check");
   const { gateController } = await import("@svcbind/check/gate");
   const namespace = await withCluster(flags, env, async (_, own) => own);
-  const gate = gateController(namespace, async (binding) => (await checkBindings([binding], loginsInChild(env)))[0]!);
-  await runWithFlags([gate], { ...flags, namespace: [namespace], workers: WORKERS, leaseDuration: 15, logLevel: "info" }, env);
+  const gate = gateController(
+    namespace,
+    async (binding) => (await checkBindings([binding], loginsInChild(env)))[0]!,
+  );
+  await runWithFlags(
+    [gate],
+    { ...flags, namespace: [namespace], workers: WORKERS, leaseDuration: 15, logLevel: "info" },
+    env,
+  );
 }
 
 export function gateCommand(env: NodeJS.ProcessEnv): Command {

@@ -55,5 +55,7 @@ try {
 } catch (error) {
   if (!(error instanceof StartupError)) throw error;
   console.error(`svcbind: ${error.message.split("\n").map(printable).join("\n")}`);
-  process.exitCode = ["bind", "check", "explain", "recipes", "status"].includes(program.args[0] ?? "") ? 2 : 1;
+  process.exitCode = ["bind", "check", "explain", "recipes", "status"].includes(program.args[0] ?? "")
+    ? 2
+    : 1;
 }

@@ -15,7 +15,8 @@ const SIGNS = ["type", "host", "uri", "url"];
 /** Follows links, and leaves out what the kubelet and editors hide behind a dot. */
 async function contentsOf(path: string): Promise<{ files: string[]; folders: string[]; bytes: number }> {
   const names = (await readdir(path)).filter((name) => !name.startsWith(".")).sort(compareText);
-  if (names.length > MOST_ENTRIES) throw new StartupError(`${path} is past the limit of ${MOST_ENTRIES} entries`);
+  if (names.length > MOST_ENTRIES)
+    throw new StartupError(`${path} is past the limit of ${MOST_ENTRIES} entries`);
   const found = await Promise.all(names.map(async (name) => ({ name, stats: await stat(join(path, name)) })));
   const files = found.filter(({ stats }) => stats.isFile());
   return {
@@ -27,7 +28,8 @@ async function contentsOf(path: string): Promise<{ files: string[]; folders: str
 
 async function readBinding(path: string, origin: Binding["origin"]): Promise<Binding> {
   const { files, bytes } = await contentsOf(path);
-  if (bytes > MOST_BYTES) throw new StartupError(`${path} is past the limit of ${MOST_BYTES} bytes for a binding`);
+  if (bytes > MOST_BYTES)
+    throw new StartupError(`${path} is past the limit of ${MOST_BYTES} bytes for a binding`);
   const texts = files.map(async (name) => [name, await readFile(join(path, name), "utf8")] as const);
   return { name: basename(resolve(path)), entries: new Map(await Promise.all(texts)), origin };
 }
@@ -38,7 +40,8 @@ async function bindingsAt(path: string, origin: Binding["origin"]): Promise<Bind
   if (origin === "folder" && files.length + folders.length === 0)
     throw new StartupError(`${path} is empty; give a binding's directory, or the root that holds several`);
   if (!isRoot) return [await readBinding(path, origin)];
-  if (folders.length > MOST_BINDINGS) throw new StartupError(`${path} is past the limit of ${MOST_BINDINGS} bindings`);
+  if (folders.length > MOST_BINDINGS)
+    throw new StartupError(`${path} is past the limit of ${MOST_BINDINGS} bindings`);
   const bindings: Binding[] = [];
   for (const name of folders) bindings.push(await readBinding(join(path, name), origin));
   return bindings;

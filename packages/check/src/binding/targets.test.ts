@@ -29,7 +29,13 @@ test.each<[string, object, string[]]>([
   ],
   [
     "a stale variable, and one for another service",
-    { ...PG, uri: URI, DATABASE_URL: URI.replace("pw", "old"), REDIS_URL: "redis://cache", DOCS_URL: "https://example.com" },
+    {
+      ...PG,
+      uri: URI,
+      DATABASE_URL: URI.replace("pw", "old"),
+      REDIS_URL: "redis://cache",
+      DOCS_URL: "https://example.com",
+    },
     ["host app:pw@db:5432/orders prefer", "DATABASE_URL app:old@db:5432/orders prefer"],
   ],
   [
@@ -49,7 +55,14 @@ test.each<[string, object, string[]]>([
   ["no address", { type: "api-key", key: "k" }, []],
   [
     "files as echo and Notepad save them",
-    { type: "PostgreSQL\r\n", host: "\uFEFFdb \n", port: "5432\n", username: "app\r\n", password: "\uFEFFpw\n", database: "orders\n" },
+    {
+      type: "PostgreSQL\r\n",
+      host: "\uFEFFdb \n",
+      port: "5432\n",
+      username: "app\r\n",
+      password: "\uFEFFpw\n",
+      database: "orders\n",
+    },
     ["host app:pw@db:5432/orders prefer"],
   ],
 ])("%s", (_, entries, targets) => {
@@ -86,5 +99,7 @@ test.each<[object, string]>([
   [{ ...PG, host: "\uFFFD\uFFFDd\0b\0" }, "not UTF-8"],
 ])("%j is refused: %s", (entries, cause) => {
   expect(() => read(entries)).toThrow(cause);
-  expect(() => read(entries)).toThrow(expect.objectContaining({ message: expect.not.stringContaining("s3cret") }));
+  expect(() => read(entries)).toThrow(
+    expect.objectContaining({ message: expect.not.stringContaining("s3cret") }),
+  );
 });

@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { InvalidFacts, MODELLED_TYPES, parseUrl, readFacts, typeIn, type Facts } from "@svcbind/service-model";
+import {
+  InvalidFacts,
+  MODELLED_TYPES,
+  parseUrl,
+  readFacts,
+  typeIn,
+  type Facts,
+} from "@svcbind/service-model";
 import type { Binding, Target, TlsSettings } from "./target.js";
 import { UnusableBinding } from "./unusable.js";
 import { modeOf, tlsOfUrl } from "./url-tls.js";
@@ -9,6 +16,9 @@ const URL_ENTRIES = ["uri", "url", "jdbc-url"];
 /** Such as DATABASE_URL, which a framework reads. */
 const URL_VARIABLE = /^[A-Z][A-Z\d_]*_UR[LI]$/;
 const TEXT_ENTRIES = ["type", "host", "port", "username", "password", "database", ...URL_ENTRIES];
+const WEB_TYPES = ["elasticsearch", "opensearch", "s3"];
+/** Types whose URLs the model writes, and cannot read. */
+const FOREIGN_URLS = ["sqlserver", "oracle", "artemis"];
 const MOST_TARGETS = 4;
 
 /** An editor or `echo` adds these to a file, and the libraries that read binding files drop them. */
@@ -21,16 +31,23 @@ function asTyped({ entries, origin }: Binding, notes: Set<string>): Map<string, 
   }
   const password = typed.get("password") ?? "";
   if (password !== (entries.get("password") ?? ""))
-    notes.add("the password was tried without its line break or byte order mark, which a variable would keep");
-  else if (password !== password.trim()) notes.add("the password begins or ends with white space, which was sent with it");
+    notes.add(
+      "the password was tried without its line break or byte order mark, which a variable would keep",
+    );
+  else if (password !== password.trim())
+    notes.add("the password begins or ends with white space, which was sent with it");
   return typed;
 }
 
 function targetOf(entry: string, facts: Facts, tls: TlsSettings, { entries }: Binding): Target {
   const { type, endpoints, isSrv, username, password } = facts;
-  const option = (name: string): string | undefined => facts.options?.find(([each]) => each.toLowerCase() === name)?.[1];
+  const option = (name: string): string | undefined =>
+    facts.options?.find(([each]) => each.toLowerCase() === name)?.[1];
   const isSearch = type === "elasticsearch" || type === "opensearch";
-  const databases: Record<string, string | undefined> = { rabbitmq: facts.virtualHost ?? facts.database ?? "/", s3: facts.bucket };
+  const databases: Record<string, string | undefined> = {
+    rabbitmq: facts.virtualHost ?? facts.database ?? "/",
+    s3: facts.bucket,
+  };
   return {
     entry,
     type,
@@ -57,62 +74,104 @@ function targetOf(entry: string, facts: Facts, tls: TlsSettings, { entries }: Bi
 /** What a client does with this URL alone. Only a login that the URL lacks comes from the other entries. */
 function urlTarget(entry: string, whole: Facts, binding: Binding, notes: Set<string>): Target | undefined {
   const text = binding.entries.get(entry) ?? "";
-  const alone = readFacts([["type", whole.type], ["uri", text]]);
+  const url = parseUrl(text, `the entry "${entry}"`);
+  const isStandard = URL_ENTRIES.includes(entry);
+  // A link to a console, say, must never be sent the password.
+  if (url.type === undefined && !(isStandard && WEB_TYPES.includes(whole.type))) return undefined;
+  const alone = readFacts(Object.entries({ type: whole.type, uri: text }));
   if (!alone) return undefined;
+  const sharesLogin =
+    alone.password === undefined && (isStandard || alone.endpoints[0]?.host === whole.endpoints[0]?.host);
   const facts = {
     ...alone,
-    username: alone.username ?? (alone.password === undefined ? whole.username : undefined),
-    password: alone.password ?? whole.password,
+    ...(sharesLogin && { username: alone.username ?? whole.username, password: whole.password }),
     bucket: whole.bucket ?? alone.bucket,
     region: whole.region,
     saslMechanism: whole.saslMechanism,
     options: alone.options ?? whole.options,
   };
-  return targetOf(entry, facts, tlsOfUrl(entry, parseUrl(text, entry).tls, whole, binding, notes), binding);
+  return targetOf(entry, facts, tlsOfUrl(entry, url.tls, whole, binding, notes), binding);
+}
+
+/** Each URL that a client of this type could be given, and that leads elsewhere than `known` and those before it. */
+function withUrlTargets(
+  known: Target[],
+  urls: string[],
+  whole: Facts,
+  binding: Binding,
+  notes: Set<string>,
+): Target[] {
+  const targets = [...known];
+  for (const entry of urls) {
+    // Each framework has its own words for TLS and options, so those of a further URL do not count.
+    const essence = ({ entry: _, tls, settings, ...rest }: Target): object =>
+      entry === urls[0] ? { ...rest, tls, settings } : rest;
+    try {
+      const target = urlTarget(entry, whole, binding, notes);
+      if (target && !targets.some((each) => isDeepStrictEqual(essence(each), essence(target))))
+        targets.push(target);
+    } catch (error) {
+      if (!(error instanceof InvalidFacts) || entry === "uri" || targets.length === 0) throw error;
+    }
+  }
+  return targets;
+}
+
+/** The type that a URL's scheme gives. */
+function typeOfUrl(url = ""): string | undefined {
+  const scheme = /[a-z][a-z\d+]*:\/\//i.exec(url)?.[0];
+  return scheme && readFacts([["uri", `${scheme}host`]])?.type;
 }
 
 /** The model knows only its own types' schemes. */
 function foreignAddress(url = ""): [string, string][] {
   if (!URL.canParse(url) || /[/?#].*@/.test(url.split("//").slice(1).join("//"))) return [];
   const { hostname, port } = new URL(url);
-  return hostname && port ? [["host", hostname], ["port", port]] : [];
+  return hostname && port
+    ? [
+        ["host", hostname],
+        ["port", port],
+      ]
+    : [];
 }
 
 function read(given: Binding): { type: string | undefined; targets: Target[]; notes: Set<string> } {
   const notes = new Set<string>();
   const entries = asTyped(given, notes);
-  if (entries.size === 0) throw new UnusableBinding("it has no entries", "see with `svcbind status` whether it was revoked");
+  if (entries.size === 0)
+    throw new UnusableBinding("it has no entries", "see with `svcbind status` whether it was revoked");
   const binding = { ...given, entries };
-  const urls = [...URL_ENTRIES, ...[...entries.keys()].filter((name) => URL_VARIABLE.test(name))].filter((name) => entries.get(name)?.trim());
+  const urls = [...URL_ENTRIES, ...[...entries.keys()].filter((name) => URL_VARIABLE.test(name))].filter(
+    (name) => entries.get(name)?.trim(),
+  );
   const firstUrl = entries.get(urls[0] ?? "")?.trim();
-  const type = typeIn(entries) ?? readFacts([["uri", firstUrl ?? ""]])?.type;
+  const type = typeIn(entries) ?? typeOfUrl(firstUrl);
   const isModelled = MODELLED_TYPES.includes(type ?? "");
   const stated = new Map([...entries, ["type", type ?? NO_TYPE]]);
   const hasAddress = readFacts([...stated].filter(([name]) => !urls.includes(name))) !== undefined;
   const fallback: [string, string][] = [["uri", firstUrl ?? ""], ...stated];
-  const whole = readFacts(hasAddress ? stated : fallback) ?? readFacts([...foreignAddress(firstUrl), ...stated]);
-  if (!whole && isModelled) throw new UnusableBinding("it gives no address", "give it the entry host, or uri");
+  const whole =
+    readFacts(hasAddress ? stated : fallback) ?? readFacts([...foreignAddress(firstUrl), ...stated]);
+  if (!whole && isModelled)
+    throw new UnusableBinding("it gives no address", "give it the entry host, or uri");
   if (!whole) return { type, targets: [], notes };
 
   const { authority: ca, clientCertificate: cert, clientKey: key } = whole;
   if (ca !== undefined && !ca.includes("CERTIFICATE-----"))
     throw new UnusableBinding("its authority holds no certificate", "give the CA certificate in PEM");
   const mode = modeOf(whole.type, whole.tls);
-  const ofFacts = targetOf(hasAddress ? "host" : (urls[0] ?? "host"), whole, mode === "off" ? { mode } : { mode, ca, cert, key }, binding);
-  const targets = hasAddress || !isModelled || ca ? [ofFacts] : [];
-  for (const entry of isModelled ? urls : []) {
-    const isMain = entry === urls[0];
-    let target: Target | undefined;
-    try {
-      target = urlTarget(entry, whole, binding, notes);
-    } catch (error) {
-      if (!(error instanceof InvalidFacts)) throw error;
-      if (entry === "uri" || targets.length === 0) throw error;
-    }
-    // Each framework has its own words for TLS, so a further URL counts only if it leads elsewhere.
-    const essence = ({ entry: _, tls, settings, ...rest }: Target): object => (isMain ? { ...rest, tls, settings } : rest);
-    if (target && !targets.some((each) => isDeepStrictEqual(essence(each), essence(target)))) targets.push(target);
-  }
+  const ofFacts = targetOf(
+    hasAddress ? "host" : (urls[0] ?? "host"),
+    whole,
+    mode === "off" ? { mode } : { mode, ca, cert, key },
+    binding,
+  );
+  const known = hasAddress || ca ? [ofFacts] : [];
+  const found =
+    isModelled && !FOREIGN_URLS.includes(whole.type)
+      ? withUrlTargets(known, urls, whole, binding, notes)
+      : [];
+  const targets = found.length > 0 ? found : [ofFacts];
   const dialable = targets.filter(({ addresses, srvName }) => addresses.length > 0 || srvName);
   return { type, targets: dialable.slice(0, MOST_TARGETS), notes };
 }
@@ -121,11 +180,17 @@ function read(given: Binding): { type: string | undefined; targets: Target[]; no
  * Every way in which an application may log in with a binding: by its separate entries, and by each URL that
  * says something else. Throws UnusableBinding.
  */
-export function targetsOf(binding: Binding): { type: string | undefined; targets: Target[]; notes: string[] } {
+export function targetsOf(binding: Binding): {
+  type: string | undefined;
+  targets: Target[];
+  notes: string[];
+} {
   try {
     const { notes, ...rest } = read(binding);
     return { ...rest, notes: [...notes] };
   } catch (error) {
-    throw error instanceof InvalidFacts ? new UnusableBinding(error.message, error.fix ?? "correct it") : error;
+    throw error instanceof InvalidFacts
+      ? new UnusableBinding(error.message, error.fix ?? "correct it")
+      : error;
   }
 }

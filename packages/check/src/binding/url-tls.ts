@@ -13,7 +13,12 @@ const FILE_OPTIONS = {
   key: ["sslkey", "ssl-key", "tlscertificatekeyfile", "keyfile", "ssl_keyfile"],
 };
 
-const UNVERIFIED = ["tlsinsecure=true", "tlsallowinvalidcertificates=true", "ssl_cert_reqs=none", "verify=verify_none"];
+const UNVERIFIED = [
+  "tlsinsecure=true",
+  "tlsallowinvalidcertificates=true",
+  "ssl_cert_reqs=none",
+  "verify=verify_none",
+];
 
 /** Clients of these types take TLS if it is offered, and verify only when told to. All others verify whenever they use it. */
 const negotiates = (type: string): boolean => type === "postgresql" || type === "mysql";
@@ -38,7 +43,8 @@ function namedFile(path: string, entry: string, { entries, origin }: Binding, no
   if (onDisk !== undefined) return onDisk;
   const own = origin === "mount" ? undefined : entries.get(basename(path));
   const missing = `the entry ${entry} names ${path}, which cannot be read here`;
-  if (own === undefined) throw new UnusableBinding(missing, "mount the binding there, or correct the Recipe's directory");
+  if (own === undefined)
+    throw new UnusableBinding(missing, "mount the binding there, or correct the Recipe's directory");
   if (origin === "folder") notes.add(`${missing}, so the binding's own ${basename(path)} stood in for it`);
   return own;
 }
@@ -54,7 +60,8 @@ export function tlsOfUrl(
   const url = binding.entries.get(entry)?.trim() ?? "";
   const query = new URLSearchParams(/\?([^"']*)/.exec(url)?.[1]?.replaceAll("+", "%2B"));
   const options = new Map([...query].map(([name, value]) => [name.toLowerCase(), value]));
-  const says = (pair: string): boolean => [...options].some(([name, value]) => `${name}=${value}`.toLowerCase() === pair);
+  const says = (pair: string): boolean =>
+    [...options].some(([name, value]) => `${name}=${value}`.toLowerCase() === pair);
   let mode = modeOf(facts.type, stated);
   if (mode === "off") return { mode };
 
@@ -70,6 +77,9 @@ export function tlsOfUrl(
   // These URLs cannot say so.
   else if (!negotiates(facts.type) && facts.tls === "verify-ca") mode = "verify-ca";
   // Java's key is in DER, and the same as the binding's own.
-  const pair = cert && key?.includes("-----BEGIN") ? { cert, key } : { cert: facts.clientCertificate, key: facts.clientKey };
+  const pair =
+    cert && key?.includes("-----BEGIN")
+      ? { cert, key }
+      : { cert: facts.clientCertificate, key: facts.clientKey };
   return { mode, ca: ca ?? (says("sslrootcert=system") ? undefined : facts.authority), ...pair };
 }

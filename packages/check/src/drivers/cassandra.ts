@@ -8,20 +8,29 @@ const BAD_CREDENTIALS = cassandra.types.responseErrorCodes.badCredentials;
 
 function understood(error: unknown): unknown {
   const [inner = error] =
-    error instanceof errors.NoHostAvailableError ? Object.values(error.innerErrors as object) : ([] as unknown[]);
+    error instanceof errors.NoHostAvailableError
+      ? Object.values(error.innerErrors as object)
+      : ([] as unknown[]);
   if (!(inner instanceof errors.AuthenticationError)) return inner;
   const { code = BAD_CREDENTIALS } = (inner as { additionalInfo?: { code?: number } }).additionalInfo ?? {};
   return code === BAD_CREDENTIALS ? loginRejected("Bad credentials") : inner;
 }
 
-export const logIn: LogIn = async ({ target: { username, password = "", database, settings }, server, tls }) => {
+export const logIn: LogIn = async ({
+  target: { username, password = "", database, settings },
+  server,
+  tls,
+}) => {
   const { ip, port, host } = server;
   const client = new cassandra.Client({
     // One address, since the driver would try the password on each.
     contactPoints: [formatAddress({ host: ip, port })],
     protocolOptions: { port },
     policies: {
-      loadBalancing: new policies.loadBalancing.AllowListPolicy(new policies.loadBalancing.RoundRobinPolicy(), [`${ip}:${port}`]),
+      loadBalancing: new policies.loadBalancing.AllowListPolicy(
+        new policies.loadBalancing.RoundRobinPolicy(),
+        [`${ip}:${port}`],
+      ),
     },
     ...(username !== undefined && { credentials: { username, password } }),
     ...(tls && { sslOptions: { ...tls, servername: tls.servername, host } }),

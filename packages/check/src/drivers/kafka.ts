@@ -11,7 +11,10 @@ function understood(error: unknown): unknown {
       return new StageFailed("login", "the broker does not offer the binding's SASL mechanism", fix, true);
     }
     // The driver wraps whatever ends the exchange in this error, a lost connection too.
-    if (link.name === "KafkaJSSASLAuthenticationError" && !/Connection (error|timeout)|timed out|Closed connection/.test(link.message))
+    if (
+      link.name === "KafkaJSSASLAuthenticationError" &&
+      !/Connection (error|timeout)|timed out|Closed connection/.test(link.message)
+    )
       return loginRejected("SASL_AUTHENTICATION_FAILED");
   }
   return error;
@@ -25,7 +28,8 @@ export const logIn: LogIn = async ({ target: { username, password, settings }, s
     clientId: "svcbind-check",
     // The driver splits an address at its first colon, so the socket is made here.
     brokers: ["bootstrap:9092"],
-    socketFactory: ({ onConnect }) => tls ? connectTls({ ...tls, host, port }, onConnect) : connect({ host, port }, onConnect),
+    socketFactory: ({ onConnect }) =>
+      tls ? connectTls({ ...tls, host, port }, onConnect) : connect({ host, port }, onConnect),
     sasl: password === undefined ? undefined : ({ mechanism, username, password } as SASLOptions),
     connectionTimeout: patienceMs,
     authenticationTimeout: patienceMs,

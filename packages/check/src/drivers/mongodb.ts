@@ -23,7 +23,9 @@ function understood(error: unknown, hasAccount: boolean): unknown {
 
 export const logIn: LogIn = async ({ target, tls, patienceMs }) => {
   const { username, password, database, settings, srvName } = target;
-  const seeds = srvName ? `mongodb+srv://${srvName}` : `mongodb://${target.addresses.map(formatAddress).join()}`;
+  const seeds = srvName
+    ? `mongodb+srv://${srvName}`
+    : `mongodb://${target.addresses.map(formatAddress).join()}`;
   // Each member of a set is verified under its own name.
   const { servername: _, ...secure } = tls ?? {};
   const options = {

@@ -13,7 +13,9 @@ function understood(error: unknown, isEncrypted: boolean): unknown {
   if (errno === INSECURE_TRANSPORT) return tlsRequired();
   if (NO_SUCH_DATABASE.includes(errno)) return databaseRefused("database", `error ${errno}`, true);
   if (!REJECTIONS.includes(errno)) return error;
-  return loginRejected(`error ${errno}${isEncrypted ? "" : ", which MariaDB also gives when it requires TLS"}`);
+  return loginRejected(
+    `error ${errno}${isEncrypted ? "" : ", which MariaDB also gives when it requires TLS"}`,
+  );
 }
 
 export const logIn: LogIn = async ({ target, server: { host, port }, tls }) => {
@@ -30,7 +32,9 @@ export const logIn: LogIn = async ({ target, server: { host, port }, tls }) => {
       flags: ["-LOCAL_FILES"],
     });
     try {
-      const [rows] = await connection.query<(RowDataPacket & { version: string })[]>("select version() as version");
+      const [rows] = await connection.query<(RowDataPacket & { version: string })[]>(
+        "select version() as version",
+      );
       return { version: rows[0]?.version };
     } finally {
       await connection.end();

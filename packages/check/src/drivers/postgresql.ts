@@ -11,7 +11,12 @@ function understood(error: unknown, isEncrypted: boolean): unknown {
       return new StageFailed("tls", `${cause}, or pg_hba.conf lacks this client`, fix);
     }
     const fix = "add a line to pg_hba.conf, or give the binding the client certificate that it asks for";
-    return new StageFailed("login", "the server's rules do not admit this account from here (28000)", fix, true);
+    return new StageFailed(
+      "login",
+      "the server's rules do not admit this account from here (28000)",
+      fix,
+      true,
+    );
   }
   // PgBouncer gives one code to every refusal.
   if (code.startsWith("28") || (code === "08P01" && message.includes("authentication failed")))

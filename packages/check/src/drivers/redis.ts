@@ -15,7 +15,10 @@ export const logIn: LogIn = async ({ target: { username, password, database }, s
   });
   client.on("error", () => {});
   /** `refusal` says what an error from the server means. Where it gives nothing, the check goes on. */
-  async function send(command: string[], refusal: (code: string, error: Error) => Error | undefined): Promise<unknown> {
+  async function send(
+    command: string[],
+    refusal: (code: string, error: Error) => Error | undefined,
+  ): Promise<unknown> {
     try {
       return await client.sendCommand(command);
     } catch (error) {
@@ -42,7 +45,8 @@ export const logIn: LogIn = async ({ target: { username, password, database }, s
     if (database !== undefined && database !== "0")
       await send(["SELECT", database], (code) => databaseRefused("database", code));
     const info = String(await send(["INFO", "server"], () => undefined));
-    const versionOf = (product: string): string | undefined => RegExp(`^${product}_version:(\\S+)`, "m").exec(info)?.[1];
+    const versionOf = (product: string): string | undefined =>
+      RegExp(`^${product}_version:(\\S+)`, "m").exec(info)?.[1];
     return { version: versionOf("valkey") ?? versionOf("dragonfly") ?? versionOf("redis") };
   } finally {
     if (client.isOpen) client.destroy();

@@ -27,6 +27,7 @@ export const logIn: LogIn = async (request) => {
     throw new StageFailed("database", `the bucket is in another region (${code})`, "correct the region");
   // The signature is checked first, so a key that may not list buckets has logged in.
   if (code === "AccessDenied" && !bucket) return {};
-  if (["AccessDenied", "NoSuchBucket", "InvalidBucketName"].includes(code)) throw databaseRefused("bucket", code);
+  if (["AccessDenied", "NoSuchBucket", "InvalidBucketName"].includes(code))
+    throw databaseRefused("bucket", code);
   throw new Error(code);
 };

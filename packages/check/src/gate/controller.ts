@@ -103,7 +103,13 @@ class Gate {
   }
 }
 
-function pickCandidate({ name, namespace, uid, resourceVersion, labels }: ObjectMeta): ObjectMeta | undefined {
+function pickCandidate({
+  name,
+  namespace,
+  uid,
+  resourceVersion,
+  labels,
+}: ObjectMeta): ObjectMeta | undefined {
   return labels?.[GATE.candidateLabel] ? { name, namespace, uid, resourceVersion } : undefined;
 }
 

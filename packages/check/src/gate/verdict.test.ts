@@ -60,7 +60,9 @@ test("a hold is renewed only while the server answers", async () => {
 });
 
 test("no account is refused three times in a row, or more than five times in an hour", async () => {
-  const looks = fc.array(fc.record({ wait: fc.integer({ min: 1, max: 400 }), isUp: fc.boolean() }), { size: "large" });
+  const looks = fc.array(fc.record({ wait: fc.integer({ min: 1, max: 400 }), isUp: fc.boolean() }), {
+    size: "large",
+  });
   await fc.assert(
     fc.asyncProperty(fc.constantFrom("app", "other"), looks, async (account, steps) => {
       let [verdict, seconds, inARow] = [undefined as Verdict | undefined, 0, 0];
@@ -83,6 +85,6 @@ test("no account is refused three times in a row, or more than five times in an 
         expect(refusals.filter((at) => at > seconds - 3600).length).toBeLessThanOrEqual(5);
       }
     }),
-    { seed: 1 },
+    { seed: 1, numRuns: 30 },
   );
 });

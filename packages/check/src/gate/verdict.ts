@@ -70,7 +70,8 @@ export async function judge(held: Verdict | undefined, trial: Trial): Promise<Ve
   const cause = `the gate holds the new entries: ${fresh?.failure?.cause}`;
   const verdict = { hold: true, until, refusals, inARow };
   if (inARow >= MOST_IN_A_ROW) {
-    const fix = "correct the source, or mend the server and delete the candidate Secret to have them tried again";
+    const fix =
+      "correct the source, or mend the server and delete the candidate Secret to have them tried again";
     return { ...verdict, message: `${cause}, and a further try could lock the account; ${fix}` };
   }
   const wait = BACKOFF_SECONDS[Math.min(refusals, BACKOFF_SECONDS.length) - 1] ?? 0;

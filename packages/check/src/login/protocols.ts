@@ -19,7 +19,9 @@ const needsAccount = ({ username }: Target): string | undefined =>
 const onlyMechanisms =
   (known: RegExp) =>
   ({ settings: { mechanism } }: Target): string | undefined =>
-    mechanism === undefined || known.test(mechanism) ? undefined : "its mechanism needs more than the binding gives";
+    mechanism === undefined || known.test(mechanism)
+      ? undefined
+      : "its mechanism needs more than the binding gives";
 
 const search: Protocol = { driver: () => import("../drivers/search.js") };
 
@@ -54,7 +56,8 @@ export const PROTOCOLS = new Map<string, Protocol>(
     s3: {
       driver: () => import("../drivers/s3.js"),
       databaseNoun: "bucket",
-      obstacle: ({ username, password }) => (username && password ? undefined : "the binding has no access key"),
+      obstacle: ({ username, password }) =>
+        username && password ? undefined : "the binding has no access key",
     },
   } satisfies Record<string, Protocol>),
 );

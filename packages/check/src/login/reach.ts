@@ -38,11 +38,16 @@ export async function seedsOf(name: string, deadline: number): Promise<Address[]
 
 async function connected(socket: Socket, deadline: number): Promise<void> {
   try {
-    await by(deadline, once(socket, "connect"), () => new StageFailed("connection", "nothing answers", POLICY_FIX));
+    await by(
+      deadline,
+      once(socket, "connect"),
+      () => new StageFailed("connection", "nothing answers", POLICY_FIX),
+    );
   } catch (error) {
     if (error instanceof StageFailed) throw error;
     const code = codeOf(error);
-    if (code !== "ECONNREFUSED") throw new StageFailed("connection", `there is no way there (${code})`, POLICY_FIX);
+    if (code !== "ECONNREFUSED")
+      throw new StageFailed("connection", `there is no way there (${code})`, POLICY_FIX);
     const fix = "check the port, that the server runs, and that its Service has endpoints";
     throw new StageFailed("connection", "the connection is refused", fix);
   }
@@ -63,7 +68,11 @@ async function handshake(socket: Socket, host: string, tls: TlsSettings, deadlin
   const fix = "check that the server speaks TLS on this port";
   try {
     const secure = connectTls({ socket, host, ...tlsOptions(tls, host) }).on("error", () => {});
-    await by(deadline, once(secure, "secureConnect"), () => new StageFailed("tls", "the handshake gets no answer", fix));
+    await by(
+      deadline,
+      once(secure, "secureConnect"),
+      () => new StageFailed("tls", "the handshake gets no answer", fix),
+    );
     const ends = new Date(secure.getPeerCertificate().valid_to);
     secure.destroy();
     return ends;

@@ -36,7 +36,11 @@ export const startMysqlTls: StartTls = async (socket) => {
   const greeting = await read(socket, size);
   if (greeting[0] === MYSQL.error) {
     const cause = `the server turns this client away (error ${greeting.readUInt16LE(1)})`;
-    throw new StageFailed("connection", cause, "check its limit of connections, and the hosts that it admits");
+    throw new StageFailed(
+      "connection",
+      cause,
+      "check its limit of connections, and the hosts that it admits",
+    );
   }
   // The capabilities follow the version's text, a connection id, eight bytes of salt and a filler.
   const capabilitiesAt = greeting.indexOf(0, 1) + 14;

@@ -39,8 +39,10 @@ export const noTls = (): StageFailed =>
 
 export function tlsFailure(error: unknown, { ca }: TlsSettings): StageFailed {
   const code = codeOf(error) ?? "no code";
-  const failed = (cause: string, fix: string): StageFailed => new StageFailed("tls", `${cause} (${code})`, fix);
-  const untrusted = (cause: string, fix: string): StageFailed => new Untrusted("tls", `${cause} (${code})`, fix);
+  const failed = (cause: string, fix: string): StageFailed =>
+    new StageFailed("tls", `${cause} (${code})`, fix);
+  const untrusted = (cause: string, fix: string): StageFailed =>
+    new Untrusted("tls", `${cause} (${code})`, fix);
   if (UNTRUSTED.has(code)) {
     const authority = ca ? "the binding's authority" : "a public authority, and the binding names no other";
     return untrusted(
@@ -49,14 +51,27 @@ export function tlsFailure(error: unknown, { ca }: TlsSettings): StageFailed {
     );
   }
   if (code === "CERT_HAS_EXPIRED")
-    return untrusted("the server's certificate, or its authority's, has expired", "renew it, and reload the server");
-  if (code === "CERT_NOT_YET_VALID") return untrusted("the server's certificate is not valid yet", "check the clocks");
+    return untrusted(
+      "the server's certificate, or its authority's, has expired",
+      "renew it, and reload the server",
+    );
+  if (code === "CERT_NOT_YET_VALID")
+    return untrusted("the server's certificate is not valid yet", "check the clocks");
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID")
-    return untrusted("the server's certificate is for other names", "use one of them as the host, or add this one");
+    return untrusted(
+      "the server's certificate is for other names",
+      "use one of them as the host, or add this one",
+    );
   if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") return noTls();
   if (code.startsWith("ERR_OSSL"))
-    return failed("the client's certificate and key cannot be used", "give a matching pair in PEM, with no passphrase");
+    return failed(
+      "the client's certificate and key cannot be used",
+      "give a matching pair in PEM, with no passphrase",
+    );
   if (code.includes("_ALERT_"))
-    return failed("the server ends the handshake", "give the binding a client certificate that the server trusts");
+    return failed(
+      "the server ends the handshake",
+      "give the binding a client certificate that the server trusts",
+    );
   return failed("the handshake fails", "check that the server speaks TLS 1.2 or later on this port");
 }

@@ -37,7 +37,9 @@ async function reachAny(
   const tried = addresses.slice(0, MOST_ADDRESSES);
   // One that never answers must leave time for the login.
   const limit = tried.length > 1 ? (Date.now() + deadline) / 2 : deadline;
-  const results = await Promise.allSettled(tried.map((address) => reach(address, target.tls, startTls, limit)));
+  const results = await Promise.allSettled(
+    tried.map((address) => reach(address, target.tls, startTls, limit)),
+  );
   const depths = results.map((result) => {
     if (result.status === "rejected" && !failureOf(result)) throw result.reason as Error;
     return STAGES.indexOf((failureOf(result)?.stage ?? "login") as Stage);
@@ -45,7 +47,8 @@ async function reachAny(
   const best = depths.indexOf(Math.max(...depths));
   for (const [index, result] of results.entries()) {
     const failure = failureOf(result);
-    if (failure && index !== best) attempt.notes.push(`${formatAddress(tried[index] as Address)}: ${failure.cause}`);
+    if (failure && index !== best)
+      attempt.notes.push(`${formatAddress(tried[index] as Address)}: ${failure.cause}`);
   }
   const [{ host, port }, result] = [tried[best] as Address, results[best] as PromiseSettledResult<Reached>];
   Object.assign(attempt, { host, port });
@@ -54,8 +57,14 @@ async function reachAny(
 }
 
 /** Makes sense of an error that no driver's adapter knew. */
-async function diagnose(error: unknown, target: Target, server: Reached, deadline: number): Promise<StageFailed> {
-  if (error instanceof StageFailed && (error.failure.rejected || error.failure.stage === "database")) return error;
+async function diagnose(
+  error: unknown,
+  target: Target,
+  server: Reached,
+  deadline: number,
+): Promise<StageFailed> {
+  if (error instanceof StageFailed && (error.failure.rejected || error.failure.stage === "database"))
+    return error;
   if (!server.certificateEnds && !PROTOCOLS.get(target.type)?.startTls) {
     const [secure] = await Promise.allSettled([reach(server, { mode: "require" }, undefined, deadline)]);
     if (secure.status === "fulfilled") return tlsRequired();
@@ -64,23 +73,42 @@ async function diagnose(error: unknown, target: Target, server: Reached, deadlin
   // In TLS 1.3, a server refuses a client's certificate only after the handshake.
   if (codeOf(error)?.includes("_ALERT_")) return tlsFailure(error, target.tls);
   const said = withoutSecrets(error instanceof Error ? error.message : String(error), target);
-  return new StageFailed("login", `the login does not complete: ${said}`, "check the port and the type, and see the server's log");
+  return new StageFailed(
+    "login",
+    `the login does not complete: ${said}`,
+    "check the port and the type, and see the server's log",
+  );
 }
 
-async function logIn(protocol: Protocol, target: Target, server: Reached, deadline: number): Promise<Session> {
+async function logIn(
+  protocol: Protocol,
+  target: Target,
+  server: Reached,
+  deadline: number,
+): Promise<Session> {
   const driver = await protocol.driver();
   const tls = server.certificateEnds && tlsOptions(target.tls, server.host);
   const limit = deadline - RESERVE_MS;
   const fix = "check the port and the type, and that the server behind any proxy or mesh is up";
   try {
-    const session = driver.logIn({ target, server, tls, patienceMs: Math.max(limit - RESERVE_MS - Date.now(), RESERVE_MS) });
+    const session = driver.logIn({
+      target,
+      server,
+      tls,
+      patienceMs: Math.max(limit - RESERVE_MS - Date.now(), RESERVE_MS),
+    });
     return await by(limit, session, () => new StageFailed("login", "the server does not answer", fix));
   } catch (error) {
     throw await diagnose(error, target, server, deadline);
   }
 }
 
-async function reachAdvertised(addresses: Address[], target: Target, deadline: number, attempt: Attempt): Promise<void> {
+async function reachAdvertised(
+  addresses: Address[],
+  target: Target,
+  deadline: number,
+  attempt: Attempt,
+): Promise<void> {
   const { host, port } = attempt;
   try {
     await reachAny(addresses, target, deadline, attempt);
@@ -89,7 +117,11 @@ async function reachAdvertised(addresses: Address[], target: Target, deadline: n
     if (!(error instanceof StageFailed)) throw error;
     const { stage, cause } = error.failure;
     const fix = "use a listener whose advertised addresses work from here";
-    throw new StageFailed(stage as Stage, `the server sends its clients on to this address, and ${cause}`, fix);
+    throw new StageFailed(
+      stage as Stage,
+      `the server sends its clients on to this address, and ${cause}`,
+      fix,
+    );
   }
 }
 
@@ -102,7 +134,8 @@ async function runStages(target: Target, deadline: number, attempt: Attempt): Pr
     server = await reachAny(addresses, target, deadline, attempt);
   } catch (error) {
     // A protocol that is not known here may turn to TLS in a way of its own, as SQL Server's does.
-    const isMute = error instanceof StageFailed && error.failure.stage === "tls" && !(error instanceof Untrusted);
+    const isMute =
+      error instanceof StageFailed && error.failure.stage === "tls" && !(error instanceof Untrusted);
     if (protocol || !isMute) throw error;
     for (const stage of ["tls", "login", "database"] as const) skip(stage, NO_DRIVER);
     return;
@@ -112,7 +145,8 @@ async function runStages(target: Target, deadline: number, attempt: Attempt): Pr
   attempt.certificateEnds = server.certificateEnds?.toISOString();
   if (!attempt.encrypted)
     skip("tls", target.tls.mode === "off" ? "the binding does not use TLS" : "the server does not offer TLS");
-  if (target.tls.mode === "verify-ca") attempt.notes.push("the certificate's authority was verified, and its names were not");
+  if (target.tls.mode === "verify-ca")
+    attempt.notes.push("the certificate's authority was verified, and its names were not");
 
   const obstacle = protocol ? protocol.obstacle?.(target) : NO_DRIVER;
   if (!protocol || obstacle) {
@@ -129,7 +163,13 @@ async function runStages(target: Target, deadline: number, attempt: Attempt): Pr
 
 /** Goes through the stages up to the first that fails, and logs in at most once. It ends by `deadline`. */
 export async function tryTarget(target: Target, deadline: number): Promise<Attempt> {
-  const attempt: Attempt = { account: target.username, database: target.database, passed: [], skipped: [], notes: [] };
+  const attempt: Attempt = {
+    account: target.username,
+    database: target.database,
+    passed: [],
+    skipped: [],
+    notes: [],
+  };
   try {
     await runStages(target, deadline, attempt);
   } catch (error) {

@@ -20,6 +20,9 @@ export async function tryTargets(targets: readonly Target[], deadline: number): 
   }
   const { entry, ...weakest } = passed.reduce((a, b) => (safety(b) < safety(a) ? b : a));
   const safer = passed.find((each) => safety(each) > safety(weakest));
-  if (safer) weakest.notes.push(`the entry ${entry} asks for less of TLS than the entries beside ${safer.entry} allow`);
+  if (safer)
+    weakest.notes.push(
+      `the entry ${entry} asks for less of TLS than the entries beside ${safer.entry} allow`,
+    );
   return { ...weakest, checked };
 }

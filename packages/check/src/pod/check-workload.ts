@@ -28,12 +28,21 @@ function unboundReport(binding: KubeObject): BindingReport {
   return unusable(name, cause, `run \`svcbind explain servicebinding/${name}\``);
 }
 
-async function check({ client, workload: ref, bindings: wanted, image, seconds, signal }: WorkloadCheck): Promise<CheckReport> {
+async function check({
+  client,
+  workload: ref,
+  bindings: wanted,
+  image,
+  seconds,
+  signal,
+}: WorkloadCheck): Promise<CheckReport> {
   const { namespace } = ref;
   const reader = new LiveReader(client, new Discovery(client));
   const workload = await reader.get(ref);
   if (!workload) throw new StartupError(`there is no ${describeRef(ref)} in namespace "${namespace}"`);
-  const { mapping } = await findMapping(await reader.resource(ref, namespace), reader, { mappingsMayBeForbidden: true });
+  const { mapping } = await findMapping(await reader.resource(ref, namespace), reader, {
+    mappingsMayBeForbidden: true,
+  });
   const isWanted = (key: string): boolean => wanted?.includes(key.slice(key.indexOf("/") + 1)) ?? true;
   const template = templateOf(workload, mapping);
   // A Pod or a ReplicaSet has the record of the workload that made it.
@@ -57,7 +66,11 @@ async function check({ client, workload: ref, bindings: wanted, image, seconds, 
   ]);
   const { labels, notes } = podLabels(template.labels, services, policies ?? []);
   const name = `svcbind-check-${randomBytes(4).toString("hex")}`;
-  const job = checkJob({ ...template, labels }, { ...record, bindings: bound }, { name, namespace, image, seconds });
+  const job = checkJob(
+    { ...template, labels },
+    { ...record, bindings: bound },
+    { name, namespace, image, seconds },
+  );
   const { bindings } = await runJob(client, job, seconds, signal);
   for (const report of bindings) {
     report.notes.push(...notes);

@@ -10,7 +10,9 @@ const labelSelector = "app.kubernetes.io/name=svcbind";
  */
 export async function installedImage(client: Client): Promise<string | undefined> {
   const grants = (await listIfAllowed(client, CLUSTER_ROLE_BINDINGS, { labelSelector })) ?? [];
-  const homes = grants.flatMap(({ subjects = [] }) => subjects as unknown[]).flatMap((each) => textAt(each, "namespace") ?? []);
+  const homes = grants
+    .flatMap(({ subjects = [] }) => subjects as unknown[])
+    .flatMap((each) => textAt(each, "namespace") ?? []);
   for (const namespace of new Set([...homes, DEFAULT_PLACEMENT.namespace])) {
     const [deployment] = (await listIfAllowed(client, DEPLOYMENTS, { namespace, labelSelector })) ?? [];
     const [container] = (fieldAt(deployment, "spec", "template", "spec", "containers") ?? []) as unknown[];

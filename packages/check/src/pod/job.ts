@@ -56,12 +56,16 @@ export function templateOf(workload: KubeObject, mapping: Mapping): PodTemplate 
 }
 
 /** Each binding's directory and fixed files, at the paths of the first container that has them. */
-function mountsOf({ spec }: PodTemplate, { bindings, kind }: BindingRecord): { directories: string[]; mounts: Mount[] } {
+function mountsOf(
+  { spec }: PodTemplate,
+  { bindings, kind }: BindingRecord,
+): { directories: string[]; mounts: Mount[] } {
   const containers = [spec.containers, spec.initContainers ?? []].flat() as { volumeMounts?: Mount[] }[];
   const volumes = bindings.map(({ binding }) => volumeNameOf(binding, kind));
   const mounts = volumes.flatMap((volume) => {
     const holder = containers.find(({ volumeMounts }) => volumeMounts?.some(({ name }) => name === volume));
-    if (!holder?.volumeMounts) throw new StartupError("the workload has lost a binding's mount; run `svcbind explain` on it");
+    if (!holder?.volumeMounts)
+      throw new StartupError("the workload has lost a binding's mount; run `svcbind explain` on it");
     return holder.volumeMounts.filter(({ name }) => name.startsWith(volume));
   });
   const directories = mounts.filter(({ name }) => volumes.includes(name)).map(({ mountPath }) => mountPath);
@@ -91,7 +95,12 @@ function podSpec(template: PodTemplate, record: BindingRecord, image: string): F
         name: CONTAINER,
         image,
         imagePullPolicy: "IfNotPresent",
-        args: ["check", "--as-mounted", "--output=json", ...directories.map((path) => `--dir=${path.split("$").join("$$")}`)],
+        args: [
+          "check",
+          "--as-mounted",
+          "--output=json",
+          ...directories.map((path) => `--dir=${path.split("$").join("$$")}`),
+        ],
         volumeMounts: mounts,
         terminationMessagePolicy: "FallbackToLogsOnError",
         resources: { requests: { cpu: "100m", memory: "128Mi" }, limits: { cpu: "1", memory: "512Mi" } },
@@ -114,7 +123,9 @@ export function checkJob(template: PodTemplate, record: BindingRecord, options: 
   const annotations = {
     // Istio would let the check start before its proxy. Outside Istio this means nothing.
     "proxy.istio.io/config": '{"holdApplicationUntilProxyStarts":true}',
-    ...Object.fromEntries(Object.entries(template.annotations).filter(([key]) => !FOREIGN_ANNOTATION.test(key))),
+    ...Object.fromEntries(
+      Object.entries(template.annotations).filter(([key]) => !FOREIGN_ANNOTATION.test(key)),
+    ),
   };
   return {
     apiVersion: "batch/v1",

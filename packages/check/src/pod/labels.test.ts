@@ -4,7 +4,8 @@ import { podLabels } from "./labels.js";
 const LABELS = { app: "shop", tier: "web" };
 const object = (spec: object) => ({ apiVersion: "v1", kind: "Any", metadata: { name: "peers" }, spec });
 const eager = (selector?: object) => object({ selector, publishNotReadyAddresses: true });
-const admits = (key: string) => object({ podSelector: {}, ingress: [{ from: [{ podSelector: { matchLabels: { [key]: "x" } } }] }] });
+const admits = (key: string) =>
+  object({ podSelector: {}, ingress: [{ from: [{ podSelector: { matchLabels: { [key]: "x" } } }] }] });
 
 test.each([
   ["an ordinary Service", [object({ selector: LABELS })], [], LABELS],

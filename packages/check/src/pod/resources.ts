@@ -14,7 +14,12 @@ export const JOBS = resource("batch/v1", "Job", "jobs");
 export const DEPLOYMENTS = resource("apps/v1", "Deployment", "deployments");
 export const ENDPOINT_SLICES = resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices");
 export const NETWORK_POLICIES = resource("networking.k8s.io/v1", "NetworkPolicy", "networkpolicies");
-export const CLUSTER_ROLE_BINDINGS = resource("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "clusterrolebindings", false);
+export const CLUSTER_ROLE_BINDINGS = resource(
+  "rbac.authorization.k8s.io/v1",
+  "ClusterRoleBinding",
+  "clusterrolebindings",
+  false,
+);
 
 /** Undefined if the caller may not list the kind, or the cluster lacks it. */
 export async function listIfAllowed(

@@ -26,14 +26,21 @@ async function lastWarning(client: Client, { metadata }: KubeObject): Promise<st
 }
 
 /** Waits for the check's container, and not the Pod, which a mesh's proxy may keep running. */
-async function finishedPod(client: Client, job: KubeObject, seconds: number, signal: AbortSignal): Promise<KubeObject> {
+async function finishedPod(
+  client: Client,
+  job: KubeObject,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<KubeObject> {
   const deadline = Date.now() + seconds * 1000;
   for (let polls = 1; ; polls++) {
     const [pod] = await podsOf(client, job);
     const state = stateOf(pod);
     if (pod && fieldAt(state, "terminated")) return pod;
     if (NO_IMAGE.includes(textAt(state, "waiting", "reason") ?? ""))
-      throw new StartupError(`the check's Pod has no image: ${textAt(state, "waiting", "message")}; ${IMAGE_FIX}`);
+      throw new StartupError(
+        `the check's Pod has no image: ${textAt(state, "waiting", "message")}; ${IMAGE_FIX}`,
+      );
     const refusal = !pod && polls % POLLS_BETWEEN_EVENTS === 0 && (await lastWarning(client, job));
     if (refusal) throw new StartupError(`the cluster refused the check's Pod: ${refusal}`);
     if (Date.now() > deadline) {
@@ -73,7 +80,12 @@ async function remove(client: Client, job: KubeObject): Promise<void> {
 }
 
 /** Runs the Job, and removes it and its Pod however that ends. `signal` cuts the wait short. */
-export async function runJob(client: Client, job: KubeObject, seconds: number, signal: AbortSignal): Promise<CheckReport> {
+export async function runJob(
+  client: Client,
+  job: KubeObject,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<CheckReport> {
   signal.throwIfAborted();
   await client.create(JOBS, job);
   try {

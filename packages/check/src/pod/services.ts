@@ -8,7 +8,11 @@ type Diagnosis = Pick<Failure, "cause" | "fix">;
 // NAME, NAME.NAMESPACE, or that with .svc and the cluster's domain.
 const SERVICE_HOST = /^([a-z0-9-]+)(?:\.([a-z0-9-]+)(\.svc(?:\..*)?)?)?$/;
 
-async function endpointsProblem(client: Client, service: KubeObject, port: number | undefined): Promise<Diagnosis | undefined> {
+async function endpointsProblem(
+  client: Client,
+  service: KubeObject,
+  port: number | undefined,
+): Promise<Diagnosis | undefined> {
   const { name, namespace } = service.metadata;
   const what = `Service "${name}" in namespace "${namespace}"`;
   if (fieldAt(service, "spec", "type") === "ExternalName") return undefined;
@@ -18,7 +22,8 @@ async function endpointsProblem(client: Client, service: KubeObject, port: numbe
   const labelSelector = `kubernetes.io/service-name=${name}`;
   const slices = await listIfAllowed(client, ENDPOINT_SLICES, { namespace, labelSelector });
   const endpoints = slices?.flatMap((slice) => (slice.endpoints ?? []) as unknown[]);
-  if (!endpoints || endpoints.some((each) => fieldAt(each, "conditions", "ready") !== false)) return undefined;
+  if (!endpoints || endpoints.some((each) => fieldAt(each, "conditions", "ready") !== false))
+    return undefined;
   return endpoints.length === 0
     ? { cause: `${what} has no endpoints`, fix: "start the server, or correct the Service's selector" }
     : { cause: `${what} has no endpoints that are Ready`, fix: "see why the server's Pods are not Ready" };
@@ -43,5 +48,8 @@ export async function serviceProblem(
   if (found?.[0]) return endpointsProblem(client, found[0], port);
   // NAME.NAMESPACE may as well be a domain outside.
   if (!found || failure.stage !== "name" || (given && !suffix)) return undefined;
-  return { cause: `there is no Service "${name}" in namespace "${namespace}"`, fix: "create it, or correct the host" };
+  return {
+    cause: `there is no Service "${name}" in namespace "${namespace}"`,
+    fix: "create it, or correct the host",
+  };
 }

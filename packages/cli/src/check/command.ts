@@ -23,11 +23,16 @@ Exits with 0 when no stage fails, 1 when one does, and 2 for bad input or when i
 
 const LOCAL_FLAGS = ["dir", "asMounted", "output"];
 
-async function checkDirectories({ dir = [], asMounted, output }: CheckFlags, env: NodeJS.ProcessEnv): Promise<number> {
+async function checkDirectories(
+  { dir = [], asMounted, output }: CheckFlags,
+  env: NodeJS.ProcessEnv,
+): Promise<number> {
   const { checkBindings, loginsInChild, readBindings, summarise } = await import("@svcbind/check");
   const { printReport } = await import("./print.js");
   const found = await Promise.all(dir.map((path) => readBindings(path, asMounted ? "mount" : "folder")));
-  const report = summarise(await checkBindings(found.flat(), loginsInChild(env)));
+  // The command ends within 10 s of its start, unless the machine is so busy that no server would get a fair time.
+  const patienceMs = Math.round(Math.max(8500 - performance.now(), 6000));
+  const report = summarise(await checkBindings(found.flat(), loginsInChild(env, patienceMs)));
   printReport(report, output);
   if (report.ok) return 0;
   return report.bindings.every(({ failure }) => !failure || failure.stage === "binding") ? 2 : 1;
@@ -53,12 +58,18 @@ export function checkCommand(env: NodeJS.ProcessEnv): Command {
     )
     .usage("KIND/NAME | --dir DIR [options]")
     .argument("[workload...]", "KIND/NAME, to be checked from a Pod like its own")
-    .option("--dir <path>", "a binding's directory or their root, to be checked from here; repeatable", (path, earlier: string[] = []) => [...earlier, path])
+    .option(
+      "--dir <path>",
+      "a binding's directory or their root, to be checked from here; repeatable",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
     .option("--as-mounted", "with --dir: take paths and line breaks exactly as an application here would")
     .option("-n, --namespace <name>", "the namespace (default: the context's)")
     .addOption(imageOption())
     .option("--timeout <seconds>", "how long the Pod may take to start (default: 120)", positiveInteger)
-    .addOption(new Option("-o, --output <format>", "the format").choices(["text", "json", "yaml"]).default("text"))
+    .addOption(
+      new Option("-o, --output <format>", "the format").choices(["text", "json", "yaml"]).default("text"),
+    )
     .addHelpText("after", EXAMPLES);
 
   return addClusterFlags(command).action(async (words: string[], flags: CheckFlags) => {
@@ -66,7 +77,9 @@ export function checkCommand(env: NodeJS.ProcessEnv): Command {
       command.error("error: give either a workload, such as deploy/shop, or --dir");
     if (flags.asMounted && !flags.dir) command.error("error: --as-mounted goes with --dir");
     const stray = command.options.find(
-      (option) => !LOCAL_FLAGS.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === "cli",
+      (option) =>
+        !LOCAL_FLAGS.includes(option.attributeName()) &&
+        command.getOptionValueSource(option.attributeName()) === "cli",
     );
     if (flags.dir && stray) command.error(`error: --dir uses no cluster, so it does not take ${stray.long}`);
     process.exitCode = await (flags.dir ? checkDirectories(flags, env) : checkNamed(words, flags, env));

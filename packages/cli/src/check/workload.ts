@@ -18,7 +18,13 @@ interface Request {
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Prints the report, and gives whether no stage failed. A signal ends the process once the Pod is gone. */
-export async function checkWorkload({ client, namespace, workload, output, ...request }: Request): Promise<boolean> {
+export async function checkWorkload({
+  client,
+  namespace,
+  workload,
+  output,
+  ...request
+}: Request): Promise<boolean> {
   const image = request.image ?? (await defaultImage(client));
   const interruption = new AbortController();
   const interrupt = (signal: NodeJS.Signals): void => interruption.abort(signal);
@@ -36,6 +42,7 @@ export async function checkWorkload({ client, namespace, workload, output, ...re
     return report.ok;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    if (interruption.signal.aborted) process.exit(128 + constants.signals[interruption.signal.reason as NodeJS.Signals]);
+    if (interruption.signal.aborted)
+      process.exit(128 + constants.signals[interruption.signal.reason as NodeJS.Signals]);
   }
 }
