@@ -18,10 +18,12 @@ function withRevision(request: Request, isUseful: boolean, previous?: RecordEntr
 
 function withEntriesNamed(request: Request, previous?: RecordEntry): Request {
   const { projection, entries } = request;
-  if (!entries) return request;
-  // A revocation empties the Secret, and takes no variable away that a new grant would have to put back.
-  const isEmptied = entries.length === 0 && previous && prefixOf(previous) === projection.envFrom;
-  const named = withNamedVariables(projection, isEmptied ? namedEntries(previous) : entries);
+  const isSame = previous?.secret === projection.secret && prefixOf(previous) === projection.envFrom;
+  const earlier = isSame ? namedEntries(previous) : [];
+  // A Secret that is revoked or lost has no entries, and takes no variable away that would have to be put back.
+  const names = entries?.length || earlier.length === 0 ? entries : earlier;
+  if (!names) return request;
+  const named = withNamedVariables(projection, names);
   return { ...request, projection: named, entries: undefined };
 }
 

@@ -66,12 +66,13 @@ test("an operator's status.entries is not taken for the names in its Secret", as
   expect([container.env, container.envFrom]).toEqual([[ROOT], [{ secretRef: { name: "ldap" } }]]);
 });
 
-test("a new entry becomes a variable, and a revocation takes none away", async () => {
+test("a new entry becomes a variable, and a Secret that is revoked or lost takes none away", async () => {
   const bindings = [envFrom("db", "")];
   const { workload } = await plan(deployment(), bindings, [DB]);
   const grown = await plan(workload, bindings, [mapper("db", { entries: ["host", "port"] })]);
   expect(grown.container.env).toEqual([ROOT, named("host", "host"), named("port", "port")]);
-  expect((await plan(workload, bindings, [mapper("db", { entries: [] })])).patch).toEqual([]);
+  for (const entries of [[], undefined])
+    expect((await plan(workload, bindings, [mapper("db", { entries })])).patch).toEqual([]);
 });
 
 test("a running Pod stays bound when its service gains an entry", async () => {
