@@ -37,6 +37,10 @@ export const MAPPERS: Record<string, () => Promise<MapperPackage>> = {
   password: () => import("@svcbind/mapper-password"),
 };
 
+export function builtInMappers(): Promise<Mapper[]> {
+  return Promise.all(Object.values(MAPPERS).map(async (load) => (await load()).default));
+}
+
 export async function mapperComponent(mapper: Mapper): Promise<BuiltIn> {
   const { mapperController } = await import("@svcbind/mapper-sdk/internal");
   return {
@@ -53,7 +57,14 @@ for (const [name, load] of Object.entries(STANDALONE))
 for (const [name, load] of Object.entries(MAPPERS)) {
   COMPONENTS[name] = async () => {
     const { default: mapper, component } = await load();
-    return component ?? mapperComponent(mapper);
+    const builtIn = component ?? (await mapperComponent(mapper));
+    if (mapper.role !== "service" || !mapper.runsSteps) return builtIn;
+    const steps = await builtInMappers();
+    return {
+      ...builtIn,
+      controller: (options) =>
+        builtIn.controller({ ...options, mappers: [...steps, ...(options.mappers ?? [])] }),
+    };
   };
 }
 

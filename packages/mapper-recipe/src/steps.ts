@@ -8,34 +8,26 @@ import { kindsNamedIn } from "./sources.js";
 
 export const ANNOTATIONS_KIND = "BindingAnnotations";
 
-// Imported on demand, so that a process holds only the mappers that its recipes use.
-const BUILT_IN_STEPS = new Map<string, () => Promise<{ default: SecretMapper }>>([
-  ["JSONPath", () => import("@svcbind/mapper-jsonpath")],
-  ["GoV1Template", () => import("@svcbind/mapper-go-template")],
-  ["HandlebarsTemplate", () => import("@svcbind/mapper-handlebars")],
-  ["TypeProvider", () => import("@svcbind/mapper-type-provider")],
-  [ANNOTATIONS_KIND, () => import("@svcbind/mapper-annotations")],
-  ["Keystore", () => import("@svcbind/mapper-keystore")],
-]);
-
 const ANY_SERVICE = { apiVersion: "v1", kind: "Secret", name: "service" };
 
 const invalid = (cause: string, fix?: string): NotReady => new NotReady("InvalidRecipe", { cause, fix });
 
-async function mapperFor({ kind, apiVersion }: RecipeStep, loaded: readonly Mapper[]): Promise<SecretMapper> {
-  const load = BUILT_IN_STEPS.get(kind);
-  if (load && (apiVersion ?? MAPPING_API_VERSION) === MAPPING_API_VERSION) return (await load()).default;
+/** A step runs in memory, so it can keep no state, and hold no grant. */
+function canBeStep(mapper: Mapper): mapper is SecretMapper {
+  if (mapper.role === "service") return !mapper.runsSteps;
+  return mapper.role === "generator" && !mapper.stateful;
+}
 
-  // Render loads all of svcbind's mappers and the controller does not, yet both must give the same answer.
-  const vendors = loaded.filter(({ definition }) => definition.apiVersion !== MAPPING_API_VERSION);
-  const [mapper, other] = vendors.filter(
-    ({ definition }) =>
-      definition.kind === kind && definition.apiVersion === (apiVersion ?? definition.apiVersion),
+function mapperFor({ kind, apiVersion }: RecipeStep, catalog: readonly Mapper[]): SecretMapper {
+  const ofKind = catalog.filter(({ definition }) => definition.kind === kind);
+  const exact = ofKind.filter(
+    ({ definition }) => definition.apiVersion === (apiVersion ?? MAPPING_API_VERSION),
   );
+  const [mapper, other] = exact.length > 0 || apiVersion !== undefined ? exact : ofKind;
   if (other) throw invalid(`several mappers have the kind ${kind}`, "set the step's apiVersion");
-  if (mapper && mapper.role !== "forwarder") return mapper;
+  if (mapper && canBeStep(mapper)) return mapper;
   if (mapper) throw invalid(`a ${kind} cannot be a step`, "make it a resource of its own");
-  const kinds = [...BUILT_IN_STEPS.keys(), ...vendors.map(({ definition }) => definition.kind)];
+  const kinds = catalog.filter(canBeStep).map(({ definition }) => definition.kind);
   throw invalid(
     `no mapper that can be a step has the kind ${kind}${apiVersion ? ` in ${apiVersion}` : ""}${suggestion(kind, kinds)}`,
     "load a vendor's mapper with --mapper",
@@ -100,15 +92,18 @@ export interface PreparedStep {
   spec: Record<string, unknown>;
 }
 
+// A ClusterRecipe that is edited comes with new objects for its steps.
+const prepared = new WeakMap<RecipeStep, PreparedStep>();
+
 /** Finds a step's mapper, and holds its spec to the rules that the API server has for that mapper's own resources. */
-export async function prepareStep(
-  step: RecipeStep,
-  recipe: RecipeSpec,
-  loaded: readonly Mapper[],
-): Promise<PreparedStep> {
-  const mapper = await mapperFor(step, loaded);
+export function prepareStep(step: RecipeStep, recipe: RecipeSpec, catalog: readonly Mapper[]): PreparedStep {
+  const mapper = mapperFor(step, catalog);
+  const known = prepared.get(step);
+  if (known?.mapper === mapper) return known;
+
   const spec = withoutNulls(step.spec ?? {}) as Record<string, unknown>;
   checkSpec(mapper, spec);
   checkReads(mapper, spec, recipe);
+  prepared.set(step, { mapper, spec });
   return { mapper, spec };
 }

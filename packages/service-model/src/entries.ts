@@ -46,7 +46,10 @@ export function withEntriesFor(
   placement: Placement = {},
 ): Map<string, EntryValue> {
   const entries = new Map(given);
+  // A host that is stated beside several is one name for them all, for clients that take no list.
+  const hasBoth = entries.get("host")?.length && entries.get("hosts")?.length;
   for (const [name, value] of Object.entries(derive(facts, placement))) {
+    if (hasBoth && (name === "host" || name === "hosts")) continue;
     // A password that was blanked stays in sight, so that it is not taken for a service that has none.
     if (value === undefined && PASSWORDS.includes(name) && entries.get(name)?.length === 0) continue;
     if (value === undefined) entries.delete(name);

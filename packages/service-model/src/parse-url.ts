@@ -130,10 +130,10 @@ export function parseUrl(text: string, origin: string): UrlFacts {
     username: take("user") ?? (user || undefined),
     password,
     ...(ofScheme.type === "rabbitmq" ? { virtualHost: name } : { database: take("dbname") ?? name }),
-    tls: mode === undefined ? ofScheme.tls : parseTlsMode(mode, origin),
-    // Without authSource, a driver looks for the account in the database that the URL names.
+    tls:
+      mode === undefined ? (text.includes(" --tls ") ? "require" : ofScheme.tls) : parseTlsMode(mode, origin),
     ...(ofScheme.type === "mongodb" && {
-      authSource: take("authsource") ?? (ofScheme.isSrv ? undefined : name),
+      authSource: take("authsource"),
       replicaSet: take("replicaset"),
     }),
   };

@@ -1,3 +1,4 @@
+import { rootCertificates } from "node:tls";
 import {
   Budget,
   compile,
@@ -29,6 +30,9 @@ export interface PresetEntries {
   variables: Map<string, EntryValue>;
   files: Map<string, EntryValue>;
 }
+
+/** A store for the whole JVM holds the public authorities too, or the application could reach no other host. */
+const JVM_TRUST_STORE = ".cacerts.jks";
 
 /** Its message names an entry, and never holds a value. */
 export class PresetFailure extends Error {}
@@ -67,6 +71,7 @@ export function presetFields(facts: Facts, { directory, name }: PresetPlacement)
     ca: facts.authority,
     caFile: mount.authority,
     trustStoreFile: mount.trustStore,
+    jvmTrustStoreFile: mount.trustStore && `${directory}/${JVM_TRUST_STORE}`,
     cert: facts.clientCertificate,
     certFile: mount.certificate,
     key: facts.clientKey,
@@ -140,12 +145,13 @@ export async function presetEntries(
     }
   }
 
-  const { trustStoreFile } = fields;
-  const values = [...entries.variables.values(), ...entries.files.values()];
-  const store =
-    trustStoreFile &&
-    values.some((value) => value.toString().includes(trustStoreFile)) &&
-    trustStoreOf(facts.authority!);
-  if (store) entries.files.set(TRUST_STORE, store);
+  const values = [...entries.variables.values(), ...entries.files.values()].join("\n");
+  const isNamed = (path: string | undefined): boolean => Boolean(path) && values.includes(path!);
+  const addStore = (name: string, authorities: readonly string[]): void => {
+    const store = trustStoreOf(authorities.join("\n"));
+    if (store) entries.files.set(name, store);
+  };
+  if (isNamed(fields.trustStoreFile)) addStore(TRUST_STORE, [facts.authority!]);
+  if (isNamed(fields.jvmTrustStoreFile)) addStore(JVM_TRUST_STORE, [facts.authority!, ...rootCertificates]);
   return entries;
 }

@@ -138,6 +138,9 @@ export function readFacts(given: Iterable<readonly [string, EntryValue]>): Facts
 
   const isS3 = type === "s3";
   const database = texts.exact("database", "keyspace-name") ?? url.database;
+  // MongoDB looks for the account in the URL's database, so another database must not move it.
+  const isMoved = url.type === "mongodb" && !isSrv && database !== url.database;
+  const impliedSource = isMoved ? (url.database ?? "admin") : undefined;
   return {
     type,
     provider,
@@ -152,7 +155,7 @@ export function readFacts(given: Iterable<readonly [string, EntryValue]>): Facts
       type === "mysql" &&
       ([texts.trimmed("type")?.toLowerCase(), provider].includes("mariadb") ||
         (jdbc ?? url).isMariaDb === true),
-    authSource: texts.exact("authentication-database") ?? url.authSource,
+    authSource: texts.exact("authentication-database") ?? url.authSource ?? impliedSource,
     replicaSet: texts.trimmed("replica-set") ?? url.replicaSet,
     isSrv,
     virtualHost: texts.exact("virtual-host") ?? url.virtualHost,
