@@ -1,4 +1,5 @@
-import { MAPPERS } from "@svcbind/cli";
+import { readFileSync } from "node:fs";
+import { parse } from "yaml";
 import { buildImage } from "./image.js";
 import { helm, kubectl, RELEASE, UNHOOKED } from "./programs.js";
 
@@ -9,7 +10,8 @@ async function uninstall() {
 
 /** Installs the chart with every controller, for all the test files. */
 export default async function install() {
-  const mappers = Object.fromEntries(Object.keys(MAPPERS).map((name) => [name, { enabled: true }]));
+  const defaults = parse(readFileSync("charts/svcbind/values.yaml", "utf8"));
+  const mappers = Object.fromEntries(Object.keys(defaults.mappers).map((name) => [name, { enabled: true }]));
   const objectSelector = { matchExpressions: [{ key: UNHOOKED, operator: "DoesNotExist" }] };
   const values = {
     image: await buildImage(),
