@@ -120,7 +120,45 @@ test("an authority alone gives a truststore, and the entries may have other name
   expect(Object.keys(renamed.bytes)).toEqual(["keystore-password", "user.p12"]);
 });
 
+const storesOf = async (entries: Record<string, string | Buffer>) => {
+  const { ready, message, bytes } = await testMapper(keystore, { entries, spec: { inherit: false } });
+  expect(ready, message).toBe(true);
+  return bytes;
+};
+const trusted = (flags: string) => openssl(`x509 -in root.crt -trustout ${flags}`);
+
+test("OpenSSL's trusted certificates go in, and a bag's attributes may be in Latin-1", async () => {
+  const plain = await storesOf({ "ca.crt": read("twin.crt") + read("root.crt") });
+  for (const flags of ["-addtrust serverAuth", "-setalias root", "-addreject emailProtection"])
+    expect(await storesOf({ "ca.crt": read("twin.crt") + trusted(flags) })).toEqual(plain);
+  const inBags = Object.entries(usual).map(([name, text]) => [
+    name,
+    Buffer.from(`Bag Attributes\n    friendlyName: Müller\n${text}`, "latin1"),
+  ]);
+  expect(await storesOf(Object.fromEntries(inBags))).toEqual(await storesOf(usual));
+});
+
+test("a key and its certificate are found under any names, and an authority's own key is left out", async () => {
+  const { "tls.key": key, "tls.crt": certificate } = usual;
+  const named = {
+    "client.key": key,
+    "client.crt": certificate,
+    "ca.crt": bundle,
+    "ca.key": read("root.key"),
+  };
+  expect(await storesOf(named)).toEqual(await storesOf(usual));
+  expect(await storesOf({ "both.pem": certificate + key, "ca.crt": bundle })).toEqual(await storesOf(usual));
+  expect(await storesOf({ "ca.crt": bundle, "ca.key": read("root.key") })).not.toHaveProperty([
+    "keystore.p12",
+  ]);
+  const two = { ...named, "admin.key": sets[1]!["tls.key"], "admin.crt": sets[1]!["tls.crt"] };
+  expect((await testMapper(keystore, { entries: two })).message).toContain("admin.key, client.key; choose");
+});
+
 test.each([
+  [{ "ca.crt": trusted("-addreject serverAuth") }, "InvalidPem", "not trusted for TLS"],
+  [{ "ca.crt": trusted("-addtrust emailProtection") }, "InvalidPem", "not trusted for TLS"],
+  [{ "ca.crt": bundle + openssl("crl2pkcs7 -nocrl -certfile root.crt") }, "InvalidPem", "PKCS #7"],
   [{ "tls.key": sets[1]!["tls.key"] }, "InvalidPem", "no certificate for the private key"],
   [{ "tls.key": btoa(usual["tls.key"]) }, "InvalidPem", "not base64"],
   [{ "tls.key": openssl("pkey -in key.pem -aes256 -passout pass:secret") }, "InvalidPem", "encrypted"],

@@ -1,7 +1,6 @@
 import { hkdfSync, type KeyObject } from "node:crypto";
 import { defineMapper, entryNameSchema, NotReady, z, type Entries } from "@svcbind/mapper-sdk";
 import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
-import { certificatesIn, chainFor, privateKeyIn } from "./pem.js";
 
 const entry = (description: string): z.ZodOptional<z.ZodString> =>
   entryNameSchema.optional().describe(description);
@@ -51,21 +50,26 @@ export default defineMapper({
         "spec.keystoreEntry, spec.truststoreEntry and spec.passwordEntry must differ",
       );
 
+    // The libraries are large, and most processes that run every mapper never need them.
+    const [{ certificatesIn }, { findIdentity, identityIn }, { keystore, truststore }] = await Promise.all([
+      import("./pem.js"),
+      import("./identity.js"),
+      import("./pkcs12.js"),
+    ]);
+
     // Issuers write an empty entry for what they do not know. One that the spec names must be there.
     const holds = (name: string): boolean => entries.has(name) && entries.bytes(name).length > 0;
-    const hasCa = spec.caEntry !== undefined || holds(caEntry);
-    const hasKey = (spec.keyEntry ?? spec.certificateEntry) !== undefined || holds(keyEntry) || !hasCa;
-    const key = hasKey ? privateKeyIn(entries, keyEntry) : undefined;
-    const chain = key && chainFor(key, entries, certificateEntry);
-    const authorities = hasCa ? certificatesIn(entries, caEntry) : undefined;
+    const authorities =
+      spec.caEntry !== undefined || holds(caEntry) ? certificatesIn(entries, caEntry) : undefined;
+    const isNamed = (spec.keyEntry ?? spec.certificateEntry) !== undefined || holds(keyEntry);
+    let identity = isNamed ? undefined : findIdentity(entries, authorities ?? []);
+    if (isNamed || !authorities) identity ??= identityIn(entries, keyEntry, certificateEntry);
     const password = entries.has(passwordEntry)
       ? givenPassword(entries, passwordEntry)
-      : derivedPassword(key);
+      : derivedPassword(identity?.key);
 
-    // The library is large, and most processes that run every mapper never need it.
-    const { keystore, truststore } = await import("./pkcs12.js");
     return {
-      [keystoreEntry]: key && chain && (await keystore(key, chain, password)),
+      [keystoreEntry]: identity && (await keystore(identity.key, identity.chain, password)),
       [truststoreEntry]: authorities && (await truststore(authorities, password)),
       [passwordEntry]: password,
     };
