@@ -19,5 +19,5 @@ export function missingFromDocument(holder: DocumentPath, key: Bytes, source: st
     }
   }
   const missing = `no key ${excerpt(decode(key))}: the parsed ${link} has nothing at ${excerpt(path, 200)}`;
-  return new Fault(missing, "if it is optional, read it with get");
+  return new Fault(missing, "if it is optional, read it with get and give it a default");
 }

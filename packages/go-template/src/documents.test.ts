@@ -25,7 +25,7 @@ test.each([
   "{{ (fromJson .doc).pin | toString }}",
   "{{ (fromJson .doc).pin | print }}",
   '{{ printf "%v" (fromJson .doc).pin }}',
-  '{{ index (fromJson .doc) "absent" }}',
+  '{{ index (fromJson .doc) "pin" }}',
   "{{ html nil }}",
   "{{ first (list) }}",
 ])("%s fails, where Go would print a word for nil", (source) => {

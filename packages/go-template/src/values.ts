@@ -33,6 +33,7 @@ type ElementType = "string" | "interface {}";
 
 const ITEM_BYTES = 8;
 const COLLECTION_STEPS = 8;
+const NOTHING: ReadonlyMap<Bytes, Value> = new Map();
 
 /**
  * Size and depth count shared parts each time, since printing visits them each time. `set` can change a part
@@ -75,7 +76,9 @@ export class Dict extends Collection {
     entries: readonly (readonly [Bytes, Value])[],
     elementType: ElementType,
     /** For the message about a missing key. A map that the template built has none. */
-    readonly origin?: "entries" | DocumentPath,
+    readonly origin?: "entries" | "URL" | DocumentPath,
+    /** What a lookup finds beside the entries. Printing the map, or a loop over it, does not show these. */
+    readonly unlisted: ReadonlyMap<Bytes, Value> = NOTHING,
   ) {
     super(elementType);
     this.entries = new Map(entries.toSorted(([a], [b]) => (a < b ? -1 : Number(a > b))));
@@ -93,7 +96,11 @@ export class Dict extends Collection {
 
   copy(): Dict {
     const { entries, size, depth } = this;
-    return Object.assign(new Dict([], this.elementType, this.origin), { entries, size, depth });
+    return Object.assign(new Dict([], this.elementType, this.origin, this.unlisted), {
+      entries,
+      size,
+      depth,
+    });
   }
 }
 
@@ -116,21 +123,28 @@ export function makeDict(
   entries: readonly (readonly [Bytes, Value])[],
   budget: Budget,
   elementType: ElementType = "interface {}",
-  path?: DocumentPath,
+  origin?: "URL" | DocumentPath,
+  unlisted?: ReadonlyMap<Bytes, Value>,
 ): Dict {
   budget.spend(3 * COLLECTION_STEPS);
   const comparisons = Math.ceil(Math.log2(entries.length + 1));
   for (const [key] of entries) budget.scan((key.length + 2 * ITEM_BYTES) * comparisons);
-  return bounded(new Dict(entries, elementType, path));
+  return bounded(new Dict(entries, elementType, origin, unlisted));
 }
 
-/** The `map[string]string` that templates are rendered over. Text is taken as UTF-8. */
-export function templateData(entries: Iterable<readonly [string, Uint8Array | string]>): Dict {
+/**
+ * The `map[string]string` that templates are rendered over. Text is taken as UTF-8. Where an entry
+ * that is known to be `optional` is absent, `index` gives an empty text that may be printed.
+ */
+export function templateData(
+  entries: Iterable<readonly [string, Uint8Array | string]>,
+  optional: readonly string[] = [],
+): Dict {
   const pairs = Array.from(
     entries,
     ([key, value]) => [encode(key), Buffer.from(value).toString("latin1")] as const,
   );
-  return new Dict(pairs, "string", "entries");
+  return new Dict(pairs, "string", "entries", new Map(optional.map((name) => [encode(name), ""])));
 }
 
 export function typeName(value: Value): string {

@@ -1,7 +1,7 @@
 import { compile } from "@svcbind/go-template";
 import { defineMapper } from "@svcbind/mapper-sdk";
 import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
-import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
+import { templateMap, templateSpec } from "./mappings.js";
 
 export default defineMapper({
   apiVersion: MAPPING_API_VERSION,
@@ -10,5 +10,5 @@ export default defineMapper({
   shortNames: ["gotpl"],
   description: "GoV1Template makes binding entries from Go templates over a service's entries.",
   spec: templateSpec,
-  map: loadAndRenderMappings(compile),
+  map: templateMap(compile),
 });

@@ -1,6 +1,6 @@
 import { defineMapper } from "@svcbind/mapper-sdk";
 import { MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
-import { loadAndRenderMappings, templateSpec } from "@svcbind/template-mappings";
+import { templateMap, templateSpec } from "@svcbind/mapper-go-template/mappings";
 import { compile } from "./template.js";
 
 export default defineMapper({
@@ -10,5 +10,5 @@ export default defineMapper({
   shortNames: ["hbs"],
   description: "HandlebarsTemplate makes binding entries from Handlebars templates over a service's entries.",
   spec: templateSpec,
-  map: loadAndRenderMappings(compile),
+  map: templateMap(compile),
 });

@@ -6,8 +6,10 @@ import {
   Fault,
   isTrue,
   List,
+  present,
   typeName,
   type Value,
+  valueOf,
 } from "@svcbind/go-template/internal";
 import { type Block, Reducer, type Statement } from "./ast.js";
 import { Cursor } from "./cursor.js";
@@ -33,7 +35,7 @@ class Rendering {
   readonly #expressions: Expressions;
 
   constructor(
-    source: string,
+    private readonly source: string,
     private readonly root: Value,
     private readonly budget: Budget,
   ) {
@@ -53,7 +55,7 @@ class Rendering {
       this.#cursor.at = statement.at;
       if (statement.type === "text") this.#print(statement.text);
       else if (statement.type === "print")
-        this.#print(this.#expressions.evaluate(statement.expression, scope));
+        this.#print(present(this.#expressions.evaluate(statement.expression, scope), this.source));
       else this.#block(statement, scope);
     }
   }
@@ -70,13 +72,15 @@ class Rendering {
 
   #block(block: Block, scope: Scope): void {
     const { type, body, otherwise } = block;
-    const value = this.#expressions.evaluate(block.subject, scope);
+    const subject = this.#expressions.evaluate(block.subject, scope);
+    const value = valueOf(subject);
     if (type === "if" || type === "unless") {
       const holds = value instanceof Dict || isTrue(value);
       return this.#statements(holds === (type === "if") ? body : otherwise, scope);
     }
     const isEmpty = value === null || value === false || (value instanceof List && !isTrue(value));
     if (isEmpty || (value === "" && type !== "section")) return this.#statements(otherwise, scope);
+    present(subject, this.source);
     if (type === "each" || (type === "section" && value instanceof List))
       return this.#each(block, value, scope);
     if (type === "section" && value === true) return this.#statements(body, scope);

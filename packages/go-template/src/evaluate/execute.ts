@@ -1,3 +1,4 @@
+import { type Result, valueOf } from "../absence.js";
 import { type Bytes, decode } from "../bytes.js";
 import { excerpt, Fault, locating } from "../errors.js";
 import { display } from "../format/print.js";
@@ -12,7 +13,7 @@ type Item = readonly [key: Value, element: Value];
 interface Frame {
   readonly body: readonly Statement[];
   next: number;
-  dot: Value;
+  dot: Result;
   /** The variables as they were before the block. */
   readonly height: number;
   readonly base: number;
@@ -62,7 +63,7 @@ class Execution {
     return this.#output.join("");
   }
 
-  #enter(body: readonly Statement[], dot: Value, height: number): Frame {
+  #enter(body: readonly Statement[], dot: Result, height: number): Frame {
     this.budget.spend(2);
     const { base } = this.expressions.variables;
     const frame = { body, next: 0, dot, height, base, breakable: false, advance: undefined };
@@ -70,7 +71,7 @@ class Execution {
     return frame;
   }
 
-  #enterTemplate(body: readonly Statement[], dot: Value): void {
+  #enterTemplate(body: readonly Statement[], dot: Result): void {
     const { variables } = this.expressions;
     this.#enter(body, dot, variables.height);
     variables.base = variables.height;
@@ -91,7 +92,7 @@ class Execution {
     if (bytes !== "") this.#output.push(bytes);
   }
 
-  #run(statement: Statement, dot: Value): void {
+  #run(statement: Statement, dot: Result): void {
     this.expressions.offset = statement.offset;
     this.budget.spend(1);
     switch (statement.type) {
@@ -99,7 +100,8 @@ class Execution {
         return this.#write(statement.text);
       case "pipeline": {
         const value = this.expressions.pipeline(statement, dot);
-        if (statement.variables.length === 0) this.#write(display(printable(value), this.budget));
+        if (statement.variables.length === 0)
+          this.#write(display(printable(this.expressions.present(value)), this.budget));
         return;
       }
       case "if":
@@ -127,11 +129,11 @@ class Execution {
     }
   }
 
-  #conditional({ type, branches, otherwise }: Conditional, dot: Value): void {
+  #conditional({ type, branches, otherwise }: Conditional, dot: Result): void {
     const { height } = this.expressions.variables;
     for (const { pipeline, body } of branches) {
       const value = this.expressions.pipeline(pipeline, dot);
-      if (isTrue(value)) {
+      if (isTrue(valueOf(value))) {
         this.#enter(body, type === "with" ? value : dot, height);
         return;
       }
@@ -139,12 +141,15 @@ class Execution {
     this.#enter(otherwise, dot, height);
   }
 
-  #range({ pipeline, body, otherwise, offset }: Range, dot: Value): void {
+  #range({ pipeline, body, otherwise, offset }: Range, dot: Result): void {
     const { variables } = this.expressions;
     const { height } = variables;
     const names = pipeline.variables;
     this.budget.spend(10);
-    const remaining = items(this.expressions.pipeline(pipeline, dot), names.length);
+    const subject = this.expressions.pipeline(pipeline, dot);
+    // To loop over nothing is to handle its absence.
+    const isEmpty = !isTrue(valueOf(subject));
+    const remaining = items(isEmpty ? valueOf(subject) : this.expressions.present(subject), names.length);
     const loopHeight = variables.height;
 
     const frame = this.#enter(body, dot, height);
@@ -169,7 +174,7 @@ class Execution {
     this.#enter(otherwise, dot, height).breakable = true;
   }
 
-  #call({ name, pipeline, offset }: TemplateCall, dot: Value): void {
+  #call({ name, pipeline, offset }: TemplateCall, dot: Result): void {
     this.budget.scan(name.length);
     const body = this.program.templates.get(name);
     if (!body) throw new Fault(`template ${excerpt(decode(name))} is not defined`);

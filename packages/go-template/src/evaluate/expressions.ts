@@ -1,15 +1,17 @@
+import { Absent, adviceOnKey, present, type Result, valueOf } from "../absence.js";
 import { type Bytes, decode } from "../bytes.js";
 import { missingFromDocument } from "../document-path.js";
 import { excerpt, Fault } from "../errors.js";
 import { checkArity, invoke, parameterAt } from "../functions/signature.js";
 import type { Budget } from "../limits.js";
+import { fieldOf } from "../lookup.js";
 import type { Command, Fields, FunctionName, Operand, Pipeline } from "../syntax/ast.js";
 import { Dict, isTrue, List, typeName, type Value } from "../values.js";
 import { Variables } from "./variables.js";
 
 /** The result of the commands before a `|`. */
 interface Piped {
-  readonly value: Value;
+  readonly value: Result;
   readonly literal: boolean;
 }
 
@@ -30,7 +32,7 @@ export class Expressions {
   }
 
   /** `conditional` is for a pipeline in parentheses, which `and` and `or` may skip depending on data. */
-  pipeline(pipeline: Pipeline, dot: Value, conditional = false): Value {
+  pipeline(pipeline: Pipeline, dot: Result, conditional = false): Result {
     const reads = this.#dataReads;
     let piped: Piped | undefined;
     for (const command of pipeline.commands) {
@@ -40,7 +42,7 @@ export class Expressions {
     const value = piped?.value ?? null;
     this.offset = pipeline.offset;
     // `set` can put data into a map later, wherever that map is held.
-    const canChange = value instanceof Dict || value instanceof List;
+    const canChange = value instanceof Dict || value instanceof List || value instanceof Absent;
     const literal = !conditional && !canChange && reads === this.#dataReads;
     for (const name of pipeline.variables) {
       if (pipeline.assigns) this.variables.assign(name, value);
@@ -49,7 +51,12 @@ export class Expressions {
     return value;
   }
 
-  #command({ head, args }: Command, dot: Value, piped: Piped | undefined): Value {
+  /** The value, for a use that an absent one does not allow. */
+  present(result: Result): Value {
+    return present(result, this.#source);
+  }
+
+  #command({ head, args }: Command, dot: Result, piped: Piped | undefined): Result {
     if (head.type === "function") return this.#call(head, args, dot, piped);
     this.offset = head.offset;
     if (args.length > 0 || piped) throw new Fault("this is not a function, so it takes no arguments");
@@ -57,7 +64,7 @@ export class Expressions {
     return this.#operand(head, dot);
   }
 
-  #operand(operand: Operand, dot: Value): Value {
+  #operand(operand: Operand, dot: Result): Result {
     this.offset = operand.offset;
     this.#budget.spend(1);
     switch (operand.type) {
@@ -81,37 +88,39 @@ export class Expressions {
     }
   }
 
-  #fields({ receiver, keys, offset }: Fields, dot: Value): Value {
-    const start = this.#operand(receiver, dot);
+  #fields({ receiver, keys, offset }: Fields, dot: Result): Result {
+    const given = this.#operand(receiver, dot);
+    const start = valueOf(given);
     this.offset = offset;
-    let value = start;
+    let result: Result = start;
     for (const key of keys) {
       this.#budget.scan(key.length);
-      const found = value instanceof Dict ? value.entries.get(key) : undefined;
+      const value = valueOf(result);
+      const found = value instanceof Dict ? fieldOf(value, key) : undefined;
       if (found === undefined) throw missingKey(key, value, keys, start, this.#source);
-      value = found;
+      result = found;
     }
-    return value;
+    return given instanceof Absent ? new Absent(valueOf(result), given.fault) : result;
   }
 
-  #call(callee: FunctionName, operands: readonly Operand[], dot: Value, piped: Piped | undefined): Value {
+  #call(callee: FunctionName, operands: readonly Operand[], dot: Result, piped: Piped | undefined): Result {
     const { name, definition, offset } = callee;
     this.offset = offset;
     checkArity(name, definition, operands.length + (piped ? 1 : 0));
 
-    const args: Value[] = [];
+    const args: Result[] = [];
     let firstIsLiteral = piped?.literal ?? false;
     for (const operand of operands) {
       const reads = this.#dataReads;
       const wantsInt = operand.type === "constant" && parameterAt(definition, args.length) === "int";
       const value = (wantsInt ? operand.integer : undefined) ?? this.#operand(operand, dot);
-      if (definition.stopsAt !== undefined && isTrue(value) === definition.stopsAt) return value;
+      if (definition.stopsAt !== undefined && isTrue(valueOf(value)) === definition.stopsAt) return value;
       if (args.length === 0) firstIsLiteral = reads === this.#dataReads;
       args.push(value);
     }
     if (piped) args.push(piped.value);
     this.offset = offset;
-    return invoke(name, definition, args, { budget: this.#budget, firstIsLiteral });
+    return invoke(name, definition, args, { budget: this.#budget, firstIsLiteral, source: this.#source });
   }
 }
 
@@ -125,8 +134,9 @@ function missingKey(key: Bytes, holder: Value, path: readonly Bytes[], start: Va
   }
   if (!(holder instanceof Dict))
     return new Fault(`cannot read key ${name} of a value of type ${typeName(holder)}`);
-  if (holder.origin && holder.origin !== "entries") return missingFromDocument(holder.origin, key, source);
+  if (holder.origin && holder.origin !== "entries" && holder.origin !== "URL")
+    return missingFromDocument(holder.origin, key, source);
   return holder.origin === "entries"
-    ? new Fault(`no key ${name}`, `if it is optional, write index . ${name}`)
-    : new Fault(`no key ${name} in this map`, "if it is optional, read it with get");
+    ? new Fault(`no key ${name}`, adviceOnKey(holder, key, `write index . ${name} | default "VALUE"`))
+    : new Fault(`no key ${name} in this map`, "if it is optional, read it with get and give it a default");
 }

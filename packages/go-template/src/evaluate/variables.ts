@@ -1,10 +1,10 @@
+import type { Result } from "../absence.js";
 import { excerpt, Fault } from "../errors.js";
 import type { Budget } from "../limits.js";
-import type { Value } from "../values.js";
 
 export interface Variable {
   readonly name: string;
-  value: Value;
+  value: Result;
   /** Whether the value comes from the template's literals alone. */
   literal: boolean;
 }
@@ -28,13 +28,13 @@ export class Variables {
     while (this.#stack.length > height) this.#stack.pop();
   }
 
-  declare(name: string, value: Value, literal: boolean): void {
+  declare(name: string, value: Result, literal: boolean): void {
     this.#budget.spend(2);
     this.#stack.push({ name, value, literal });
   }
 
   /** Whether an assignment runs can depend on data, so the result is never literal. */
-  assign(name: string, value: Value): void {
+  assign(name: string, value: Result): void {
     const variable = this.find(name);
     variable.value = value;
     variable.literal = false;

@@ -1,10 +1,14 @@
 import { Builder, type Bytes } from "../bytes.js";
+import { Fault } from "../errors.js";
 import { type Budget, enforce } from "../limits.js";
+import { parseDecimal } from "../syntax/numbers.js";
 import { Byte, Complex, Dict, finite, List, Numeral, typeName, type Value } from "../values.js";
 import { type Directive, pad, plainDirective, signOf } from "./directive.js";
 import { formatFloat } from "./float.js";
 import { formatInteger } from "./integer.js";
 import { formatString } from "./string.js";
+
+type Scalar = Exclude<Value, List | Dict | null>;
 
 const PLAIN = plainDirective();
 
@@ -23,39 +27,39 @@ export function print(values: readonly Value[], budget: Budget): Bytes {
   return out.finish();
 }
 
-export function writeOperand(out: Builder, value: Value, directive: Directive): void {
-  const { verb } = directive;
-  if (value === null) {
-    out.write(verb === "v" || verb === "T" ? pad("<nil>", directive) : `%!${verb}(<nil>)`);
-  } else if (verb === "T") {
-    writeValue(out, typeName(value), { ...directive, verb: "s" });
-  } else if (verb === "p" || verb === "w") {
-    // Go prints the address of a list or map for %p. An address is random, so here it is a bad verb too.
-    writeBadVerb(out, value, directive);
-  } else {
-    writeValue(out, value, directive);
-  }
+/** Entries are all text, so `%d` takes one that holds a number. And `%s` takes a number or a bool. */
+function asMeant(value: Scalar, verb: string, budget: Budget): Scalar {
+  if (verb === "s") return display(value, budget);
+  const text = value instanceof Numeral ? value.digits : value;
+  if (verb !== "d" || typeof text !== "string") return value;
+  budget.scan(text.length);
+  return parseDecimal(text) ?? value;
 }
 
-function writeBadVerb(out: Builder, value: Value, directive: Directive): void {
-  out.write(`%!${directive.verb}(${typeName(value)}=`);
-  writeValue(out, value, { ...directive, verb: "v" });
-  out.write(")");
+export function writeOperand(out: Builder, value: Value, directive: Directive): void {
+  const { verb } = directive;
+  if (verb === "T") writeValue(out, typeName(value), { ...directive, verb: "s" });
+  else if (value === null) out.write(pad("<nil>", directive));
+  // Go prints the address of a list or map for %p. An address is random, so here it is a bad verb too.
+  else if (verb === "p" || verb === "w") throw badVerb(value);
+  else writeValue(out, value, directive);
+}
+
+/** The verb is not named, since the format may have been made from data. */
+function badVerb(value: Value): Fault {
+  return new Fault(`a verb of printf does not fit its argument, of type ${typeName(value)}`, "%v fits any");
 }
 
 function writeValue(out: Builder, value: Value, directive: Directive, depth = 1): void {
   out.budget.spend(3);
   if (value === null) return out.write(directive.goSyntax ? "interface {}(nil)" : "<nil>");
   if (value instanceof List || value instanceof Dict) return writeCollection(out, value, directive, depth);
-  const text = formatScalar(value, directive, out.budget);
-  return text === undefined ? writeBadVerb(out, value, directive) : out.write(text);
+  const text = formatScalar(asMeant(value, directive.verb, out.budget), directive, out.budget);
+  if (text === undefined) throw badVerb(value);
+  out.write(text);
 }
 
-function formatScalar(
-  value: Exclude<Value, List | Dict | null>,
-  directive: Directive,
-  budget: Budget,
-): Bytes | undefined {
+function formatScalar(value: Scalar, directive: Directive, budget: Budget): Bytes | undefined {
   // A precision can cost work that leaves no output, as in %.999999g.
   budget.scan(directive.precision ?? 0);
   if (typeof value === "string") return formatString(value, directive, budget);

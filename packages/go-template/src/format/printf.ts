@@ -1,8 +1,9 @@
 import { Builder, type Bytes, encodeRune, runeAt, runeSize } from "../bytes.js";
+import { Fault } from "../errors.js";
 import { type Budget, enforce } from "../limits.js";
-import { integerOf, printable, typeName, type Value } from "../values.js";
+import { integerOf, printable, type Value } from "../values.js";
 import { type Directive, plainDirective } from "./directive.js";
-import { display, writeOperand } from "./print.js";
+import { writeOperand } from "./print.js";
 
 const FLAGS = new Map<string | undefined, "plus" | "minus" | "sharp" | "space" | "zero">([
   ["+", "plus"],
@@ -13,10 +14,14 @@ const FLAGS = new Map<string | undefined, "plus" | "minus" | "sharp" | "space" |
 ]);
 const DIGITS = /\d+/y;
 
-/** Go's `Sprintf`. As there, a mistake in the format is reported in the output, such as `%!d(string=a)`. */
+/** Go's `Sprintf`. Go reports a mistake in its output, as `%!d(string=a)`. That would be stored, so this fails. */
 export function printf(format: Bytes, args: readonly Value[], budget: Budget): Bytes {
   return new Formatter(format, args, new Builder(budget)).run();
 }
+
+const LITERAL_PERCENT = "write %% for a percent sign";
+
+const mistake = (flaw: string, advice?: string): Fault => new Fault(`the format of printf ${flaw}`, advice);
 
 class Formatter {
   #position = 0;
@@ -40,33 +45,24 @@ class Formatter {
       this.#position = percent + 1;
       this.#directive();
     }
-    if (!this.#reordered && this.#nextArgument < this.args.length) this.#extraArguments();
+    if (!this.#reordered && this.#nextArgument < this.args.length)
+      throw mistake("has fewer verbs than arguments");
     return out.finish();
-  }
-
-  #extraArguments(): void {
-    let separator = "%!(EXTRA ";
-    for (const value of this.args.slice(this.#nextArgument)) {
-      this.out.write(separator + (value === null ? "" : `${typeName(value)}=`));
-      this.out.write(display(value, this.out.budget));
-      separator = ", ";
-    }
-    this.out.write(")");
   }
 
   #directive(): void {
     const { format, out } = this;
     out.budget.spend(5);
     const directive = this.#modifiers();
-    if (this.#position >= format.length) return out.write("%!(NOVERB)");
+    if (this.#position >= format.length) throw mistake("ends in a % with no verb", LITERAL_PERCENT);
     const rune = runeAt(format, this.#position);
     this.#position += runeSize(rune);
     const verb = encodeRune(rune);
 
     const value = this.args[this.#nextArgument];
     if (verb === "%") return out.write("%");
-    if (this.#badIndex) return out.write(`%!${verb}(BADINDEX)`);
-    if (value === undefined) return out.write(`%!${verb}(MISSING)`);
+    if (this.#badIndex) throw mistake("has an index that names no argument");
+    if (value === undefined) throw mistake("has more verbs than arguments", LITERAL_PERCENT);
     this.#nextArgument++;
     directive.verb = verb;
     if (verb === "v" || verb === "w") {
@@ -88,9 +84,9 @@ class Formatter {
     let indexed = this.#index();
     if (this.#accept("*")) {
       const width = this.#starArgument();
-      if (width === undefined) this.out.write("%!(BADWIDTH)");
-      else directive.width = Math.abs(width);
-      if (width !== undefined && width < 0) directive.minus = true;
+      if (width === undefined) throw mistake("has a * for a width, and no int for it");
+      directive.width = Math.abs(width);
+      if (width < 0) directive.minus = true;
       indexed = false;
     } else {
       directive.width = this.#number();
@@ -102,8 +98,9 @@ class Formatter {
       indexed = this.#index();
       if (this.#accept("*")) {
         const precision = this.#starArgument();
-        if (precision === undefined || precision < 0) this.out.write("%!(BADPREC)");
-        else directive.precision = precision;
+        if (precision === undefined || precision < 0)
+          throw mistake("has a * for a precision, and no int of 0 or more for it");
+        directive.precision = precision;
         indexed = false;
       } else {
         directive.precision = this.#number() ?? 0;

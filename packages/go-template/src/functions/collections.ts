@@ -1,7 +1,9 @@
+import { type Result, valueOf } from "../absence.js";
 import { Builder, type Bytes } from "../bytes.js";
 import { Fault } from "../errors.js";
 import { display } from "../format/print.js";
 import type { Budget } from "../limits.js";
+import { lookUp } from "../lookup.js";
 import {
   Byte,
   Dict,
@@ -34,14 +36,14 @@ function position(index: Value, highest: number): number {
   return Number(integer);
 }
 
-function element(holder: Value, key: Value, budget: Budget): Value {
+function element(holder: Value, key: Value, budget: Budget): Result {
   if (typeof holder === "string")
     return new Byte(BigInt(holder.charCodeAt(position(key, holder.length - 1))));
   if (holder instanceof List) return holder.items[position(key, holder.items.length - 1)] ?? null;
   if (!(holder instanceof Dict)) throw unsuitable("index", holder);
   if (typeof key !== "string") throw new Fault(`a map's key must be a string, not ${typeName(key)}`);
   budget.scan(key.length);
-  return holder.entries.get(key) ?? (holder.elementType === "string" ? "" : null);
+  return lookUp(holder, key, holder.elementType === "string" ? "" : null);
 }
 
 function slice(whole: Value, indexes: readonly Value[], budget: Budget): Value {
@@ -102,7 +104,7 @@ export const collectionFunctions = {
   len: fixed(["any"], ([value]) => BigInt(lengthOf(value))),
   index: variadic(["any"], ([holder, ...keys], { budget }) => {
     if (holder === null) throw unsuitable("index", holder);
-    return keys.reduce((value, key) => element(value, key, budget), holder);
+    return keys.reduce<Result>((value, key) => element(valueOf(value), key, budget), holder);
   }),
   slice: variadic(["any"], ([whole, ...indexes], { budget }) => slice(whole, indexes, budget)),
 
@@ -120,15 +122,18 @@ export const collectionFunctions = {
     }
     return makeDict(entries, budget);
   }),
-  hasKey: fixed(["map", "string"], ([map, key]) => map?.entries.has(key) ?? false),
-  get: fixed(["map", "string"], ([map, key]) =>
-    map?.entries.has(key) ? (map.entries.get(key) ?? null) : "",
+  hasKey: fixed(["map", "string"], ([map, key]) =>
+    map?.origin === "URL" && map.unlisted.get(key) ? true : (map?.entries.has(key) ?? false),
   ),
-  set: fixed(["map", "string", "any"], ([map, key, value], { budget }) => {
-    if (!map) throw unsuitable("set a key of", map);
-    map.set(key, value, budget);
-    return map;
-  }),
+  get: fixed(["map", "string"], ([map, key]) => lookUp(map ?? new Dict([], "string"), key, "")),
+  set: {
+    ...fixed(["map", "string", "any"], ([map, key, value], { budget }) => {
+      if (!map) throw unsuitable("set a key of", map);
+      map.set(key, value, budget);
+      return map;
+    }),
+    stores: true,
+  },
   keys: variadic([], (maps, { budget }) =>
     makeList(
       maps.flatMap((map) => keysOf(map, budget)),

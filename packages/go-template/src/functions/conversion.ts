@@ -1,12 +1,11 @@
 import { createHash } from "node:crypto";
+import { Absent, type Result } from "../absence.js";
 import type { Bytes } from "../bytes.js";
 import { Fault } from "../errors.js";
-import { fitsInt, parseInteger } from "../syntax/numbers.js";
+import { fitsInt, parseDecimal, parseInteger } from "../syntax/numbers.js";
 import { integerOf, Numeral, type Value } from "../values.js";
 import { fixed } from "./signature.js";
-
-const LOWEST_INT = -(2n ** 63n);
-const HIGHEST_INT = 2n ** 63n - 1n;
+import { trimSpace } from "./strings.js";
 
 /** Helm returns the text of the error as the result. That would end up as someone's password, so this fails. */
 function decodeBase64(text: Bytes): Bytes {
@@ -18,27 +17,30 @@ function decodeBase64(text: Bytes): Bytes {
   return Buffer.from(compact, "base64").toString("latin1");
 }
 
-/** As in Helm, what is not a number gives 0. */
-function toInt(value: Value): bigint {
-  if (typeof value === "boolean") return BigInt(value);
-  if (typeof value === "number" || value instanceof Numeral) {
-    // No int has 21 digits, so the rest need not be read.
-    const whole = BigInt(
-      value instanceof Numeral ? value.digits.slice(0, 21).replace(/\..*/, "") : Math.trunc(value),
-    );
-    return fitsInt(whole) ? whole : LOWEST_INT;
-  }
-  const integer = typeof value === "string" ? parseInteger(value.replace(/\.0+$/, "")) : integerOf(value);
-  return integer !== undefined && fitsInt(integer) ? integer : 0n;
+const EMPTY = new Absent(0n, () => new Fault("an empty value is not a number", "give it a default"));
+
+function checked(name: string, integer: bigint | undefined): bigint {
+  if (integer === undefined) throw new Fault(`the argument of ${name} is not a whole number`);
+  if (!fitsInt(integer)) throw new Fault(`the argument of ${name} is too large for an int`);
+  return integer;
 }
 
-/** Decimal only. As in Helm, other text gives 0, and a number out of range gives the nearest `int`. */
-function atoi(text: Bytes): bigint {
-  if (!/^[-+]?\d+$/.test(text)) return 0n;
-  const magnitude = BigInt(text.replace(/^[-+]?0*/, "").slice(0, 20));
-  const value = text.startsWith("-") ? -magnitude : magnitude;
-  if (fitsInt(value)) return value;
-  return value < 0n ? LOWEST_INT : HIGHEST_INT;
+/** Helm gives 0 for what is not a number. That would end up as someone's port, so this fails. */
+function toInt(value: Value): Result {
+  if (typeof value === "boolean") return BigInt(value);
+  if (typeof value === "number") return checked("int", BigInt(Math.trunc(value)));
+  // No int has 21 digits, so the rest need not be read.
+  if (value instanceof Numeral) return checked("int", BigInt(value.digits.slice(0, 21).replace(/\..*/, "")));
+  const text = typeof value === "string" ? trimSpace(value) : undefined;
+  if (value === null || text === "") return EMPTY;
+  if (text === undefined) return checked("int", integerOf(value));
+  if (/^[-+]?0+(?:[89]|[1-7]\d)/.test(text))
+    throw new Fault("the argument of int starts with 0, which may mean octal", "use atoi for decimal");
+  return checked("int", parseInteger(text.replace(/\.0+$/, "")));
+}
+
+function atoi(text: Bytes): Result {
+  return trimSpace(text) === "" ? EMPTY : checked("atoi", parseDecimal(text));
 }
 
 export const conversionFunctions = {

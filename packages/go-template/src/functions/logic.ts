@@ -2,7 +2,7 @@ import { type Bytes, decode } from "../bytes.js";
 import { excerpt, Fault } from "../errors.js";
 import type { Budget } from "../limits.js";
 import { Complex, Dict, floatOf, integerOf, isTrue, List, Numeral, typeName, type Value } from "../values.js";
-import { type CallContext, fixed, type TemplateFunction, variadic } from "./signature.js";
+import { type CallContext, fixed, picking, type TemplateFunction, variadic } from "./signature.js";
 
 const LONGEST_MESSAGE = 300;
 
@@ -43,9 +43,9 @@ function ordering(holds: (order: number) => boolean): TemplateFunction {
 }
 
 function shortCircuit(stopsAt: boolean): TemplateFunction {
-  const pick = (args: readonly Value[]): Value =>
-    args.find((value, index) => isTrue(value) === stopsAt || index === args.length - 1) ?? null;
-  return { ...variadic(["any"], pick), stopsAt };
+  const picks = (args: readonly Value[]): number =>
+    args.findIndex((value, index) => isTrue(value) === stopsAt || index === args.length - 1);
+  return { ...picking(["any"], picks), stopsAt };
 }
 
 function refusal(name: string, message: Bytes, { firstIsLiteral }: CallContext): Fault {
@@ -72,10 +72,10 @@ export const logicFunctions = {
     throw new Fault(`cannot call a value of type ${typeName(callee)}`);
   }),
 
-  default: variadic(["any"], ([fallback, given = null]) => (isTrue(given) ? given : fallback)),
+  default: picking(["any"], ([, given = null]) => Number(isTrue(given))),
   empty: fixed(["any"], ([value]) => !isTrue(value)),
-  coalesce: variadic([], (values) => values.find(isTrue) ?? null),
-  ternary: fixed(["any", "any", "bool"], ([yes, no, condition]) => (condition ? yes : no)),
+  coalesce: picking([], (values) => values.findIndex(isTrue)),
+  ternary: { ...picking(["any", "any", "bool"], ([, , condition]) => (condition ? 0 : 1)), variadic: false },
   required: fixed(["string", "any"], ([message, value], context) => {
     if (value === null || value === "") throw refusal("required", message, context);
     return value;

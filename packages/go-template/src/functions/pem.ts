@@ -50,6 +50,11 @@ export const pemFunctions = {
     ),
   ),
   pemCertificates: fixed(["string"], ([bundle], { budget }) => {
+    if (/-----BEGIN (TRUSTED CERTIFICATE|X509 CERTIFICATE|PKCS7)-----/.test(bundle))
+      throw new Fault(
+        "the argument of pemCertificates holds a certificate in another form",
+        "convert it with openssl x509 or openssl pkcs7 -print_certs",
+      );
     const certificates = blocks(bundle, (type) => type === "CERTIFICATE", budget);
     if (certificates.length === 0)
       throw new Fault("the argument of pemCertificates holds no PEM certificate");

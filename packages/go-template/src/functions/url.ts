@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import type { Bytes } from "../bytes.js";
 import { Fault } from "../errors.js";
-import { makeDict } from "../values.js";
+import { makeDict, type Value } from "../values.js";
 import { PERCENT } from "./escaping.js";
 import { fixed } from "./signature.js";
 
@@ -89,10 +89,21 @@ function parseUrl(text: Bytes): Record<string, Bytes> {
   return { ...url, ...parseHost(authority.slice(at + 1), scheme), userinfo, path };
 }
 
+/** Parts that Helm lacks, and that authors ask for all the same. The port is nil where there are several. */
+function furtherParts({ host = "", userinfo = "" }: Record<string, Bytes>): Map<Bytes, Value> {
+  const [username, password = ""] = cut(userinfo, userinfo.indexOf(":"));
+  return new Map([
+    ["port", host.includes(",") ? null : (/:(\d*)$/.exec(host)?.[1] ?? "")],
+    ["username", unescapePart(username, "user")],
+    ["password", unescapePart(password, "password")],
+  ]);
+}
+
 export const urlFunctions = {
   urlParse: fixed(["string"], ([text], { budget }) => {
     budget.spend(60 + 3 * text.length);
-    return makeDict(Object.entries(parseUrl(text)), budget);
+    const url = parseUrl(text);
+    return makeDict(Object.entries(url), budget, "interface {}", "URL", furtherParts(url));
   }),
   uriunescape: fixed(["string"], ([text], { budget }) => {
     budget.spend(5 + 2 * text.length);

@@ -7,7 +7,7 @@ import { type Budget, enforce } from "../limits.js";
 import { Dict, type DocumentPath, List, makeDict, makeList, type Value } from "../values.js";
 import { yaml } from "./libraries.js";
 import { fixed } from "./signature.js";
-import { resolvePlain } from "./yaml-scalars.js";
+import { plainValue } from "./yaml-scalars.js";
 
 const TYPED_TAG = /^tag:yaml\.org,2002:(int|float|bool|null)$/;
 
@@ -51,7 +51,7 @@ class Reader {
       return repairUtf8(Buffer.from(source, "base64").toString("latin1"), this.budget);
     }
     const value = (tag ? TYPED_TAG.test(tag) : type === "PLAIN")
-      ? resolvePlain(encode(source))
+      ? plainValue(encode(source))
       : encode(source);
     if (Number.isNaN(value)) throw refusal("has .inf or .nan, which a template cannot hold");
     return value;

@@ -4,7 +4,7 @@ import { type Budget, enforce } from "../limits.js";
 import { Dict, List, type Value } from "../values.js";
 import { jsonScalar } from "./json.js";
 import { fixed } from "./signature.js";
-import { resolvePlain } from "./yaml-scalars.js";
+import { plainValue } from "./yaml-scalars.js";
 
 // Writes the bytes that Helm writes. The yaml package chooses other quotes, line breaks and another order of keys.
 
@@ -33,8 +33,7 @@ function escape(character: string): string {
 function styleOf(text: string): "plain" | "single" | "double" | "literal" {
   if (UNPRINTABLE.test(text)) return "double";
   if (text.includes("\n")) return / (\n|$)/.test(text) ? "double" : "literal";
-  if (typeof resolvePlain(text) !== "string" || SEXAGESIMAL.test(text) || TIMESTAMP.test(text))
-    return "double";
+  if (typeof plainValue(text) !== "string" || SEXAGESIMAL.test(text) || TIMESTAMP.test(text)) return "double";
   return NOT_PLAIN.test(text) ? "single" : "plain";
 }
 

@@ -28,6 +28,11 @@ export function parseInteger(text: string): bigint | undefined {
   return sign === "-" ? -magnitude : magnitude;
 }
 
+/** A decimal integer as an entry holds one, perhaps with a final line break. */
+export function parseDecimal(text: string): bigint | undefined {
+  return text.length <= LONGEST && /^[ \t\r\n]*[-+]?\d+[ \t\r\n]*$/.test(text) ? BigInt(text) : undefined;
+}
+
 function parseHexFloat(text: string): number {
   const [, sign, whole = "", fraction = "", exponent] = HEX_FLOAT.exec(text) ?? [];
   if (exponent === undefined) return NaN;

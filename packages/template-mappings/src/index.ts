@@ -1,2 +1,0 @@
-export { loadAndRenderMappings, renderMappings, type TemplateLanguage } from "./render.js";
-export { templateSpec } from "./schema.js";
