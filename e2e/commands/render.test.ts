@@ -256,6 +256,7 @@ describe("the command", () => {
     const bindingsDir = folderWith();
     const { code, stdout, stderr } = await svcbind([
       "render",
+      "--show-secrets",
       "-f",
       CHAIN,
       "-o",
@@ -295,10 +296,29 @@ describe("the command", () => {
       code: 1,
       stderr: expect.stringContaining("pass -n shop"),
     });
-    expect(await svcbind(["render", "-n", "shop", "-f", "-"], { input })).toMatchObject({
+    expect(await svcbind(["render", "--show-secrets", "-n", "shop", "-f", "-"], { input })).toMatchObject({
       code: 0,
       stdout: (await clean()).stdout,
     });
+  });
+
+  test.each(["yaml", "json"])("masks values as %s, so that the API server refuses them", async (format) => {
+    const ns = await cluster.namespace();
+    const db = secret("db", { password: "hunter2" });
+    const applied = { "kubectl.kubernetes.io/last-applied-configuration": btoa("hunter2") };
+    const output = withMetadata(secret("t-typeprovider", { password: "hunter2" }), {
+      annotations: { ...applied, "svcbind.service.binding/mapper": "TypeProvider.mapping.service.binding/t" },
+    });
+    const objects = [db, output, mapper("TypeProvider", "t", db, { type: "t" })];
+    const input = objects.map((each) => JSON.stringify(each)).join("");
+    const { code, stdout } = await svcbind(["render", "-n", ns.name, "-f", "-", "-o", format], { input });
+    expect([code, Object.keys(read(stdout).at(-1).data)]).toEqual([0, ["password", "type"]]);
+    expect(stdout).not.toMatch(new RegExp(`hunter2|${btoa("hunter2").replaceAll("=", "")}`));
+    for (const how of ["--server-side=false", "--server-side"])
+      expect((await cluster.kubectl(["apply", how, "-f", "-"], { input: stdout })).stderr).toContain(
+        "base64",
+      );
+    expect(await ns.find(output)).toBeUndefined();
   });
 
   test("reads kubectl kustomize", async () => {
@@ -308,7 +328,7 @@ describe("the command", () => {
       "b.yaml": recipe("sample.yaml"),
     });
     const { stdout: input } = await cluster.kubectl(["kustomize", base]);
-    expect(await svcbind(["render", "-f", "-"], { input })).toMatchObject({
+    expect(await svcbind(["render", "--show-secrets", "-f", "-"], { input })).toMatchObject({
       code: 0,
       stdout: (await clean()).stdout,
     });
@@ -337,7 +357,9 @@ describe("the command", () => {
     const input = [db, shout, mapper("TypeProvider", "t", shout, { type: "t" })]
       .map((each) => JSON.stringify(each))
       .join("");
-    const { code, stdout } = await svcbind(["render", "-f", "-", "--mapper", outfile], { input });
+    const { code, stdout } = await svcbind(["render", "--show-secrets", "-f", "-", "--mapper", outfile], {
+      input,
+    });
     expect([code, read(stdout).at(-1).data]).toEqual([0, asSecretData({ host: "h", loud: "h!", type: "t" })]);
   });
 

@@ -57,7 +57,9 @@ test.each(PAGES.filter((page) => yamlOf(page).length > 0))(
       .filter((object) => !examples.map(placeOf).includes(placeOf(object)));
     const input = [...given.map((object) => `\n${JSON.stringify(object)}\n`), ...whole].join("---\n");
 
-    const { code, stdout, stderr } = await svcbind(["render", "-f", "-", "-o", "json"], { input });
+    const { code, stdout, stderr } = await svcbind(["render", "--show-secrets", "-f", "-", "-o", "json"], {
+      input,
+    });
     expect(code, stderr).toBeLessThan(2);
     const items: Manifest[] = JSON.parse(stdout).items;
     const results = items

@@ -145,7 +145,7 @@ test("two leaders write one password for each rotation", async () => {
 });
 
 test("render shows a marked placeholder", async () => {
-  const { code, stdout } = await svcbind(["render", "-f", "-", "-o", "json"], {
+  const { code, stdout } = await svcbind(["render", "--show-secrets", "-f", "-", "-o", "json"], {
     input: JSON.stringify(password()),
   });
   expect([code, atob(JSON.parse(stdout).items[1].data.password)]).toEqual([

@@ -307,7 +307,9 @@ describe("BindingAnnotations", () => {
     await expectMounted(ns, ofKind("Deployment"), output.metadata.name);
     expect(output.type).toBe("servicebinding.io/mongodb");
 
-    const { items } = JSON.parse((await svcbind(["render", "-f", folder, "-o", "json"])).stdout);
+    const { items } = JSON.parse(
+      (await svcbind(["render", "--show-secrets", "-f", folder, "-o", "json"])).stdout,
+    );
     expect(items.find(({ kind }: Manifest) => kind === "Secret").data).toEqual(output.data);
   });
 

@@ -272,7 +272,7 @@ test("render resolves imports across the namespaces in its files", async () => {
     placed("shop", borrowed),
     placed("other", borrowed),
   ];
-  const { code, stdout } = await svcbind(["render", "-f", "-", "-o", "json"], {
+  const { code, stdout } = await svcbind(["render", "--show-secrets", "-f", "-", "-o", "json"], {
     input: JSON.stringify({ apiVersion: "v1", kind: "List", items }),
   });
   expect(code).toBe(1);
@@ -296,7 +296,7 @@ test("render changes nothing in an export of the cluster that lacks the Namespac
   };
   const items = [await data.get(source), granting, await shop.get(borrowed), output, await data.get(crd)];
   const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
-  const { stdout } = await svcbind(["render", "-f", "-", "-o", "json"], { input });
+  const { stdout } = await svcbind(["render", "--show-secrets", "-f", "-", "-o", "json"], { input });
   expect(JSON.parse(stdout).items.at(-1).metadata.annotations).toEqual(output.metadata.annotations);
 });
 

@@ -106,9 +106,12 @@ test("svcbind run --mapper serves it too", async () => {
 
 test("svcbind render --mapper needs no cluster", async () => {
   const input = chain.map((object) => JSON.stringify(object)).join("\n---\n");
-  const { code, stdout, stderr } = await svcbind(["render", "--mapper", folder, "-f", "-", "-o", "json"], {
-    input,
-  });
+  const { code, stdout, stderr } = await svcbind(
+    ["render", "--show-secrets", "--mapper", folder, "-f", "-", "-o", "json"],
+    {
+      input,
+    },
+  );
   expect(code, stderr).toBe(0);
   expect(stdout).toContain(Buffer.from("jdbc:postgresql://db:5432/shop").toString("base64"));
 });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fromServiceBindingRoot, get, filter } from "@nebhale/service-bindings";
-import { render } from "@svcbind/cli";
+import { render } from "../support/render.js";
 import { getBinding } from "kube-service-bindings";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deployment, ref, svcbind, type Manifest } from "../support/index.js";

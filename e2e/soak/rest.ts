@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { conditionOf } from "@svcbind/kube";
-import { render } from "@svcbind/cli";
+import { render } from "../support/render.js";
 import { MEMO_ANNOTATION } from "@svcbind/mapper-sdk/internal";
 import type { Manifest } from "../support/manifests.js";
 import { unrevoked } from "./credential-invariants.js";

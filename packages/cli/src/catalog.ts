@@ -1,13 +1,6 @@
 import type { BuiltInComponent } from "@svcbind/conventions";
-import type { Controller, KindDefinition } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
 import type { RunOptions } from "./run-options.js";
-
-/** A controller, and the kinds whose CRDs belong to it. */
-export interface Component {
-  kinds: readonly KindDefinition[];
-  controller(options: RunOptions): Controller;
-}
 
 type BuiltIn = BuiltInComponent<RunOptions>;
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { bindingKey, findWorkloads, isProblem, readRecord, resolveBinding, targetOf } from "@svcbind/core";
-import { conditionOf, describeRef, SECRET, StartupError, type KubeObject } from "@svcbind/kube";
+import { conditionOf, describeRef, guessPlural, SECRET, StartupError, type KubeObject } from "@svcbind/kube";
 import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import type { Rendered } from "./render.js";
 
@@ -17,9 +17,25 @@ export interface BindingFiles {
 
 const describe = ({ kind, metadata }: KubeObject): string => describeRef({ kind, name: metadata.name });
 
-/** Whether `NAME` or `KIND/NAME` means this workload. */
+/** kubectl's short names for the built-in workloads. */
+const SHORT_NAMES = new Map(
+  Object.entries({
+    deploy: "deployment",
+    sts: "statefulset",
+    ds: "daemonset",
+    rs: "replicaset",
+    rc: "replicationcontroller",
+    cj: "cronjob",
+    po: "pod",
+  }),
+);
+
+/** Whether `NAME` or `KIND/NAME` means this workload. As for kubectl, the kind may be short, plural or have its group. */
 function isMeant(workload: string, kind: string, name: string | undefined): boolean {
-  return [name, `${kind}/${name}`.toLowerCase()].includes(workload.toLowerCase());
+  const [typedName, typedKind = kind, more] = workload.toLowerCase().split("/").reverse();
+  const [word = ""] = typedKind.toLowerCase().split(".");
+  const spellings = [kind.toLowerCase(), guessPlural(kind)];
+  return more === undefined && typedName === name && spellings.includes(SHORT_NAMES.get(word) ?? word);
 }
 
 async function bindingsOf({ bindings, reader }: Rendered, workload: string): Promise<KubeObject[]> {

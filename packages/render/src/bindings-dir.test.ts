@@ -110,8 +110,11 @@ test("two workloads with one directory's name need --workload", async () => {
   });
   expect((await run(input, { bindingsDir, workload: "none" })).code).toBe(2);
   expect(readdirSync(bindingsDir)).toEqual([]);
-  await run(input, { bindingsDir, workload: "deployment/worker" });
-  expect(filesIn(bindingsDir)).toEqual({ "db/host": "other" });
+  expect((await run(input, { bindingsDir, workload: "sts/worker" })).code).toBe(2);
+  for (const kind of ["deployment", "deploy", "Deployment", "deployments.apps"]) {
+    expect((await run(input, { bindingsDir, workload: `${kind}/worker` })).code).toBe(0);
+    expect(filesIn(bindingsDir)).toEqual({ "db/host": "other" });
+  }
   await run(input, { bindingsDir, workload: "app" });
   expect(filesIn(bindingsDir)).toEqual(written);
 });

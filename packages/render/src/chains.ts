@@ -19,7 +19,7 @@ import {
 } from "@svcbind/mapper-sdk/internal";
 import { idOf } from "./identity.js";
 
-export interface Link {
+export interface ChainMember {
   mapper: Mapper;
   object: KubeObject;
   /** What its controller would have written. One that is being deleted has none. */
@@ -44,13 +44,13 @@ function withRevision({ status, secret, warnings = [] }: Preview, before: KubeOb
  * Runs each mapper just before anything reads it or its output. Any other order would let a mapper see an
  * input that is not final, and keep what it made of that as its last good Secret.
  */
-class Pass implements Reader {
+class Round implements Reader {
   hasChanged = false;
-  readonly #started = new Set<Link>();
+  readonly #started = new Set<ChainMember>();
 
   constructor(
     /** By the id of each mapper, and of its output. */
-    private readonly links: ReadonlyMap<string, Link>,
+    private readonly links: ReadonlyMap<string, ChainMember>,
     private readonly store: MemoryReader,
     private readonly mappers: readonly Mapper[],
     private readonly now: Date,
@@ -71,7 +71,7 @@ class Pass implements Reader {
     return this.store.list(type, namespace, selector);
   }
 
-  async run(link: Link | undefined): Promise<void> {
+  async run(link: ChainMember | undefined): Promise<void> {
     if (!link || link.object.metadata.deletionTimestamp) return;
     if (this.#started.has(link)) return;
     this.#started.add(link);
@@ -88,21 +88,21 @@ class Pass implements Reader {
 
 /** Brings the links, and the store, to the state in which their controllers would come to rest. */
 export async function resolveChains(
-  links: readonly Link[],
+  links: readonly ChainMember[],
   store: MemoryReader,
   mappers: readonly Mapper[],
   now: Date,
 ): Promise<void> {
-  const byId = new Map<string, Link>();
+  const byId = new Map<string, ChainMember>();
   for (const link of links) {
     const ref = refOf(link.object);
     byId.set(idOf(ref), link);
     if (link.mapper.role !== "forwarder") byId.set(idOf({ ...ref, ...SECRET, name: outputName(ref) }), link);
   }
-  // One pass decides all but cycles, whose members learn of them from one another's status.
-  for (let passes = 0; passes <= LIMITS.chainDepth; passes++) {
-    const pass = new Pass(byId, store, mappers, now);
-    for (const link of links) await pass.run(link);
-    if (!pass.hasChanged) return;
+  // One round decides all but cycles, whose members learn of them from one another's status.
+  for (let rounds = 0; rounds <= LIMITS.chainDepth; rounds++) {
+    const round = new Round(byId, store, mappers, now);
+    for (const link of links) await round.run(link);
+    if (!round.hasChanged) return;
   }
 }

@@ -7,7 +7,7 @@ import {
   type MappingOptions,
 } from "@svcbind/core";
 import { compareText, groupKind, type KubeObject, type Reader } from "@svcbind/kube";
-import { resolveChains, type Link } from "./chains.js";
+import { resolveChains, type ChainMember } from "./chains.js";
 import { FileReader } from "./file-reader.js";
 import { idOf } from "./identity.js";
 import type { Kinds } from "./kinds.js";
@@ -35,7 +35,7 @@ export interface Rendered {
   /** All that was given, with the mappers' results in place. */
   reader: Reader;
   /** What the mappers have to remark. */
-  warnings?: string[];
+  warnings: string[];
 }
 
 /** The time of every new condition, so that the same input gives the same output. */
@@ -89,7 +89,7 @@ export async function render(given: readonly KubeObject[], options: RenderOption
   );
   const reader = new FileReader(objects, resources, kinds);
 
-  const links = objects.flatMap((object): Link[] => {
+  const links = objects.flatMap((object): ChainMember[] => {
     const mapper = kinds.mapperOf(object);
     return mapper ? [{ mapper, object }] : [];
   });

@@ -109,7 +109,7 @@ describe("an error names the line, the field and the fix", () => {
 
   test("for text that is not UTF-8", async () => {
     expect((await run(Buffer.from(CLEAN, "latin1"))).stderr).toMatch(
-      /^error: standard input:7: .*save the file as UTF-8/,
+      /^error: standard input: .*save the file as UTF-8/,
     );
   });
 

@@ -7,6 +7,7 @@ import { writeBindingsDir } from "./bindings-dir.js";
 import { located, type Place } from "./diagnostics.js";
 import { Kinds } from "./kinds.js";
 import { load } from "./load.js";
+import { masked } from "./mask.js";
 import { printList, type Format } from "./print.js";
 import { remarksOn } from "./remarks.js";
 import { render, type Rendered } from "./render.js";
@@ -20,10 +21,11 @@ export interface RenderFlags {
   mapper?: string[];
   bindingsDir?: string;
   workload?: string;
+  showSecrets?: boolean;
 }
 
 /** What a run needs from the program around it. */
-export interface Host {
+export interface Surroundings {
   /** All mappers, with those that `--mapper` names. Throws StartupError. */
   loadMappers(this: void, specifiers: readonly string[] | undefined): Promise<Mapper[]>;
   stdin: () => AsyncIterable<Buffer>;
@@ -64,7 +66,7 @@ function namespaceHint(given: KubeObject[], { mappers, bindings }: Rendered): st
 
 async function run(
   flags: RenderFlags,
-  host: Host,
+  host: Surroundings,
   say: (label: string, lines: string[]) => void,
 ): Promise<number> {
   const { namespace, oamNamespace, bindingsDir, workload, recursive = false } = flags;
@@ -93,7 +95,7 @@ async function run(
   const { mappers, secrets, bindings, workloads } = rendered;
   if (mappers.length + bindings.length === 0) warn("the input holds no mapper and no binding");
   for (const [object, place] of objects) for (const remark of remarksOn(object)) warn(located(place, remark));
-  say("warning: ", [...warnings, ...(rendered.warnings ?? [])]);
+  say("warning: ", [...warnings, ...rendered.warnings]);
 
   const problems = notReady(rendered);
   if (bindingsDir) {
@@ -101,14 +103,15 @@ async function run(
     writeBindingsDir(bindingsDir, files);
     problems.push(...files.problems);
   }
-  host.stdout(printList([...mappers, ...secrets, ...bindings, ...workloads], flags.output));
+  const shown = flags.showSecrets ? secrets : secrets.map(masked);
+  host.stdout(printList([...mappers, ...shown, ...bindings, ...workloads], flags.output));
   say("", problems);
   if (problems.length > 0 && namespace === undefined) say("hint: ", namespaceHint(given, rendered));
   return problems.length > 0 ? 1 : 0;
 }
 
 /** Gives the exit code: 0 if all is Ready, 1 if not, and 2 for input that cannot be used. */
-export async function runRender(flags: RenderFlags, host: Host): Promise<number> {
+export async function runRender(flags: RenderFlags, host: Surroundings): Promise<number> {
   const say = (label: string, lines: string[]): void => {
     const shown = lines.slice(0, MAX_LINES);
     if (lines.length > shown.length) shown.push(`and ${lines.length - shown.length} more`);

@@ -8,7 +8,7 @@ import jsonPath from "@svcbind/mapper-jsonpath";
 import selector from "@svcbind/mapper-selector";
 import typeProvider from "@svcbind/mapper-type-provider";
 import { onTestFinished } from "vitest";
-import { parseManifests, runRender, type Host, type RenderFlags } from "../src/index.js";
+import { parseManifests, runRender, type Surroundings, type RenderFlags } from "../src/index.js";
 
 export const MAPPING = "mapping.service.binding/v1alpha2";
 
@@ -18,7 +18,7 @@ export function read(text: string, warn: (message: string) => void = () => {}): 
 
 /** Runs the command in this process, on text or objects as standard input. */
 export async function runWith(
-  loadMappers: Host["loadMappers"],
+  loadMappers: Surroundings["loadMappers"],
   input: string | Buffer | object[],
   flags: Partial<RenderFlags> = {},
 ) {
@@ -28,7 +28,7 @@ export async function runWith(
   let stdout = "";
   let stderr = "";
   const code = await runRender(
-    { filename: ["-"], output: "yaml", ...flags },
+    { filename: ["-"], output: "yaml", showSecrets: true, ...flags },
     {
       loadMappers,
       stdin: () => Readable.from([bytes]),

@@ -4,7 +4,7 @@ import { addMapperFlag } from "../vendor-mappers.js";
 
 const EXAMPLES = `
 Exits 0 if every mapper and binding is Ready, 1 if one is not, and 2 on unreadable input.
-The output holds the values of Secrets.
+Secrets' values are masked unless --show-secrets is given.
 
 Examples:
   svcbind render -f binding.yaml -f app.yaml
@@ -35,6 +35,7 @@ export function renderCommand(): Command {
     .addOption(
       new Option("-o, --output <format>", "the output's format").choices(["yaml", "json"]).default("yaml"),
     )
+    .option("--show-secrets", "print the Secrets' values, which are otherwise masked")
     .option("--bindings-dir <folder>", "also write the bindings' files there, for SERVICE_BINDING_ROOT")
     .option("--workload <[kind/]name>", "with --bindings-dir, only the bindings of this workload")
     .option("--oam-namespace <name>", "use the OAM definitions in this namespace, as the core's flag does");

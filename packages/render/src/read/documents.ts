@@ -37,8 +37,7 @@ function endOfJson(text: string, start: number): number | undefined {
 
 /** Splits a file as kubectl does: JSON objects that follow one another, then YAML at each `---` line. */
 export function* splitDocuments(file: string, saved: string): Generator<Passage> {
-  // Files that were joined with cat keep their byte-order marks.
-  const text = saved.replace(/\r\n?/g, "\n").replaceAll("\n\uFEFF", "\n");
+  const text = saved.replace(/\r\n?/g, "\n");
   let start = 0;
   let line = 1;
   const take = (end: number, isJson: boolean): Passage => {
@@ -55,7 +54,8 @@ export function* splitDocuments(file: string, saved: string): Generator<Passage>
   }
 
   const offset = start;
-  for (const separator of text.slice(offset).matchAll(/(?<![^\n])---([^\n]*)/g)) {
+  // YAML lets each document begin with a byte-order mark.
+  for (const separator of text.slice(offset).matchAll(/(?<![^\n])\uFEFF?---([^\n]*)/g)) {
     yield take(offset + separator.index, false);
     if (!/^\s*(#|$)/.test(separator[1] ?? "")) {
       const fix = "indent it if it belongs to a value, or move the rest to the next line";

@@ -1,11 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { compareText } from "@svcbind/kube";
 import { InputError, systemCause } from "../diagnostics.js";
-import { lineCount } from "./documents.js";
 import { LIMITS, MEBIBYTE } from "./limits.js";
 
 export interface TextFile {
@@ -60,11 +58,12 @@ export async function readText(path: string, stdin: () => AsyncIterable<Buffer>)
   }
 
   const bytes = Buffer.concat(chunks);
-  const text = legacyHookDecode(bytes);
-  const damage = text.indexOf("\uFFFD");
-  if (damage >= 0 && !isUtf8(bytes)) {
-    const line = lineCount(text.slice(0, damage));
-    throw new InputError({ file, line }, "holds bytes that are not UTF-8; save the file as UTF-8");
+  try {
+    return {
+      name: file,
+      text: new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes),
+    };
+  } catch {
+    throw new InputError({ file }, "holds bytes that are not UTF-8; save the file as UTF-8");
   }
-  return { name: file, text };
 }
