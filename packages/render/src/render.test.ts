@@ -110,8 +110,8 @@ describe("chains", () => {
     const result = await run([
       mapper("JSONPath", "last", selector),
       selector,
-      labelled("broken", secret("none", {})),
       labelled("good", db),
+      labelled("later", secret("none", {})),
       db,
     ]);
     expect(result.entries("last-jsonpath")).toHaveProperty("type", "good");
