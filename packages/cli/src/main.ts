@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { bindCommand } from "./bind/command.js";
 import { checkCommand } from "./check/command.js";
 import { demoCommand } from "./demo/command.js";
+import { execCommand } from "./exec/command.js";
 import { explainCommand } from "./explain/command.js";
 import { printable } from "@svcbind/conventions";
 import { gateCommand } from "./gate.js";
@@ -33,6 +34,7 @@ const program = new Command(isPlugin ? "kubectl svcbind" : "svcbind")
   .addCommand(bindCommand(process.env))
   .addCommand(checkCommand(process.env))
   .addCommand(demoCommand(process.env))
+  .addCommand(execCommand(process.env))
   .addCommand(explainCommand(process.env))
   .addCommand(gateCommand(process.env))
   .addCommand(recipesCommand(process.env))

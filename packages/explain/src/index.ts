@@ -11,5 +11,11 @@ export { inspectLive, watchLive, type LiveOptions } from "./live.js";
 export { formatOverview } from "./overview/format.js";
 export { overview, type Overview } from "./overview/overview.js";
 export { upstreamFirst, type ChainLink, type Fault, type Report } from "./report.js";
-export { recordsAt, secretReferences, WORKLOAD_KINDS, type SecretReference } from "./secret-references.js";
+export {
+  podSpecsOf,
+  recordsAt,
+  secretReferences,
+  WORKLOAD_KINDS,
+  type SecretReference,
+} from "./secret-references.js";
 export { formatTree } from "./tree/format.js";

@@ -43,6 +43,8 @@ function podSpecsIn(value: unknown, depth: number): Item[] {
   return Object.values(value).flatMap((child) => podSpecsIn(child, depth + 1));
 }
 
+export const podSpecsOf = (workload: KubeObject): Item[] => podSpecsIn(workload.spec, 0);
+
 function named(source: unknown, field = "name"): { secret: string; isOptional: boolean } | undefined {
   const secret = textAt(source, field);
   return secret ? { secret, isOptional: fieldAt(source, "optional") === true } : undefined;
@@ -93,7 +95,7 @@ function containerReferences(item: Item, volumes: Item[]): SecretReference[] {
 
 /** How the containers of a Pod or of any workload read Secrets. For its own alone, `unproject` the workload first. */
 export function secretReferences(workload: KubeObject): SecretReference[] {
-  return podSpecsIn(workload.spec, 0).flatMap((podSpec) => {
+  return podSpecsOf(workload).flatMap((podSpec) => {
     const volumes = recordsAt(podSpec, "volumes");
     return CONTAINER_LISTS.flatMap((list) => recordsAt(podSpec, list)).flatMap((container) =>
       containerReferences(container, volumes),

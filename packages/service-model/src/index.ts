@@ -1,7 +1,7 @@
 export { addressesOf, addressOf } from "./endpoints.js";
 export { entriesFor, isAdministrator, needsDirectory, withEntriesFor, type Placement } from "./entries.js";
 export { InvalidFacts, usesTls, type Endpoint, type EntryValue, type Facts, type TlsMode } from "./facts.js";
-export { mountOf } from "./mount.js";
+export { mountOf, TRUST_STORE, trustStoreOf } from "./mount.js";
 export { parseUrl } from "./parse-url.js";
 export {
   presetEntries,
