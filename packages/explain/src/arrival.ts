@@ -43,8 +43,10 @@ function obstacles(link: ChainLink): string[] {
 const holdsAny = ({ role, secret }: ChainLink): boolean => role === "workload" || secret !== undefined;
 
 export function arrivalOf({ namespace, root, users, unseen }: Report, except: readonly NamedRef[]): Arrival {
+  // Those whose grant has ended are meant to lose the credentials.
   const isExcepted = (link: ChainLink): boolean =>
-    !link.namespace && except.some((ref) => groupKind(ref) === groupKind(link) && ref.name === link.name);
+    link.findings[0]?.reason === "Revoked" ||
+    (!link.namespace && except.some((ref) => groupKind(ref) === groupKind(link) && ref.name === link.name));
   const without = (links: readonly ChainLink[] = []): ChainLink[] =>
     links.filter((link) => !isExcepted(link)).map((link) => ({ ...link, links: without(link.links) }));
   const consumers = allUsers(without(users));
@@ -102,7 +104,7 @@ export async function awaitArrival(subject: NamedRef, options: ArrivalOptions): 
 
 export function formatArrival({ arrived, waitingFor, consumers, unseen }: Arrival, home: string): string[] {
   const counts = consumers.map(
-    ({ pods, ...ref }) => `${nameOf(ref, home)}: ${pods ? `${countOf(pods)} Pods` : "no Pods"}`,
+    ({ pods, ...ref }) => `${nameOf(ref, home)}: ${pods ? `${countOf(pods)} Pods` : "no Pod seen"}`,
   );
   const isPresumed = consumers.some(({ pods }) => pods?.rest.length);
   const who = `Every consumer${unseen.length > 0 ? " that you may see" : ""}`;

@@ -72,7 +72,7 @@ async function usersOfAbsent(
     status: { binding: { name: outputName(subject) } },
   };
   const users = await new UserWalk(inspection).usersOf(standIn);
-  for (const user of allUsers(users)) {
+  for (const user of allUsers(users).filter(({ role }) => role !== "mapper")) {
     const workloads = (user.role === "binding" ? user.links : [user]).map((each) => ({
       apiVersion: each.apiVersion,
       kind: each.kind,
