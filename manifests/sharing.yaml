@@ -296,6 +296,30 @@ spec:
                     - name
                     - state
                     - reason
+                grantRecord:
+                  description: The controller's record of what has been withdrawn, should the Secret be lost.
+                  type: string
+                grant:
+                  type: object
+                  properties:
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: The BindingExport's namespace.
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: The BindingExport's name.
+                    since:
+                      description: Since when it has held them.
+                      type: string
+                      format: date-time
+                  required:
+                    - namespace
+                    - name
+                  description: The BindingExport whose entries the Secret holds.
                 origin:
                   type: object
                   properties:
@@ -458,26 +482,47 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          maxProperties: 64
+                          x-kubernetes-validations:
+                            - rule: self.all(key,
+                                key.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?[/])?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                              message: has a key that is not a label key
                         matchExpressions:
                           description: Requirements that must all hold.
+                          maxItems: 64
                           type: array
                           items:
                             type: object
                             properties:
                               key:
                                 type: string
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?[/])?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 description: The label's key.
                               operator:
                                 type: string
-                                description: In, NotIn, Exists or DoesNotExist.
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label is tested.
                               values:
                                 description: The values for In and NotIn.
+                                maxItems: 1024
                                 type: array
                                 items:
                                   type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
                             required:
                               - key
                               - operator
+                            x-kubernetes-validations:
+                              - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values, and the other operators take none
                       x-kubernetes-map-type: atomic
                 entries:
                   description: "The only entries to share. Default: all of them."
@@ -552,6 +597,10 @@ spec:
                       name:
                         type: string
                         description: The BindingImport's name.
+                      since:
+                        description: Since when it has held the entries.
+                        type: string
+                        format: date-time
                     required:
                       - namespace
                       - name

@@ -215,6 +215,30 @@ spec:
                     - name
                     - state
                     - reason
+                grantRecord:
+                  description: The controller's record of what has been withdrawn, should the Secret be lost.
+                  type: string
+                grant:
+                  type: object
+                  properties:
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: The BindingExport's namespace.
+                    name:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: The BindingExport's name.
+                    since:
+                      description: Since when it has held them.
+                      type: string
+                      format: date-time
+                  required:
+                    - namespace
+                    - name
+                  description: The BindingExport whose entries the Secret holds.
                 origin:
                   type: object
                   properties:

@@ -74,7 +74,7 @@ test("a rotation crosses, the export lists its importer, and nothing of the sour
   expect(JSON.stringify((await shop.secretOf(borrowed)).metadata)).not.toMatch(/app\.kubernetes|argocd/);
   await eventually(async () =>
     expect((await data.expectReady(grant)).status).toMatchObject({
-      importers: [{ namespace: shop.name, name: "db" }],
+      importers: [{ namespace: shop.name, name: "db", since: expect.stringMatching(/Z$/) }],
       importerCount: 1,
     }),
   );
@@ -105,18 +105,54 @@ test.each([
   [{ namespaces: [] }, false],
   [{ selector: {} }, false],
   [{ selector: { matchLabels: {}, matchExpressions: [] } }, false],
-  [{ selector: { matchExpressions: [{ key: "a", operator: "Nope" }] } }, false],
   [{ selector: { matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "Exists" }] } }, true],
 ])("to: %j grants: %s", async (to, isGranted) => {
   const [data, shop] = [await cluster.namespace(), await cluster.namespace()];
   await data.apply([source, exporting(to)]);
-  await data.expectCondition(exporting(to), {
-    status: JSON.stringify(to)?.includes("Nope") ? "False" : "True",
-  });
+  await data.expectCondition(exporting(to), { status: "True" });
   await shop.expectCondition(await shop.create(importing(data)), {
     status: isGranted ? "True" : "False",
     reason: isGranted ? "Mapped" : "NotGranted",
   });
+});
+
+test.each([
+  { matchLabels: { team: "a b" } },
+  { matchLabels: { "a b": "team" } },
+  { matchExpressions: [{ key: "a b", operator: "Exists" }] },
+  { matchExpressions: [{ key: "team", operator: "Nope" }] },
+  { matchExpressions: [{ key: "team", operator: "In" }] },
+  { matchExpressions: [{ key: "team", operator: "In", values: ["a,b"] }] },
+  { matchExpressions: [{ key: "team", operator: "Exists", values: ["a"] }] },
+])("the API server refuses the selector %j", async (selector) => {
+  await expect(cluster.in("default").create(exporting({ selector }))).rejects.toThrow("spec.to.selector");
+});
+
+test("the owner's namespace learns when an import starts and ends, even of an export that is gone", async () => {
+  const { data, shop, grant, borrowed, uri, last, expectWhole, expectEmptied } = await shared();
+  const expectEvents = (...reasons: string[]) =>
+    eventually(async () => {
+      const events = await data.list({ apiVersion: "v1", kind: "Event" });
+      const ours = events.filter(({ message }) => message.includes(`"db" in namespace "${shop.name}"`));
+      expect(ours.map(({ reason }) => String(reason)).sort()).toEqual(reasons);
+    });
+  await expectEvents("ImportStarted");
+  await running.sharing!.stop();
+  await data.delete(grant);
+  await running.sharing!.restart();
+  await expectEvents("ImportRevoked", "ImportStarted");
+  await data.apply(grant);
+  await expectWhole();
+  await shop.delete(borrowed);
+  await expectEmptied(uri, last);
+  await expectEvents("ImportEnded", "ImportRevoked", "ImportStarted", "ImportStarted");
+});
+
+test("a revocation passes through a mapper that a finalizer holds", async () => {
+  const { shop, uri } = await shared();
+  await shop.delete(await shop.patch(uri, { metadata: { finalizers: ["example.com/hold"] } }));
+  await label(shop, null);
+  await shop.expectEntries(uri, {});
 });
 
 const endings: [string, (chain: Shared) => Promise<unknown>][] = [
@@ -300,8 +336,8 @@ test("render changes nothing in an export of the cluster that lacks the Namespac
   expect(JSON.parse(stdout).items.at(-1).metadata.annotations).toEqual(output.metadata.annotations);
 });
 
-test("a lost right and a deleted CRD revoke nothing", async () => {
-  const { shop, borrowed, last } = await shared();
+test("a lost right, a deleted CRD and the moment after it is installed again revoke nothing", async () => {
+  const { data, shop, grant, borrowed, last } = await shared();
   const before = await shop.secretOf(last);
   const clusterRights = await shop.get({
     apiVersion: "rbac.authorization.k8s.io/v1",
@@ -319,9 +355,23 @@ test("a lost right and a deleted CRD revoke nothing", async () => {
     kind: "CustomResourceDefinition",
     name: "bindingexports.mapping.service.binding",
   };
+  const { spec, metadata } = await shop.get(definition);
   await shop.delete(definition);
   await shop.expectGone(definition);
   await shop.expectNotReady(borrowed, "KindNotFound");
+  await cluster.installCrds({
+    apiVersion: definition.apiVersion,
+    kind: definition.kind,
+    metadata: { name: metadata.name },
+    spec,
+  });
+  await running.sharing!.restart();
+  await shop.expectNotReady(borrowed, "NotGranted");
   expect(await shop.entries(borrowed)).toEqual(ENTRIES);
   expect(await shop.secretOf(last)).toEqual(before);
+
+  await eventually(() => data.apply(grant));
+  await shop.expectReady(borrowed);
+  await data.delete(grant);
+  await shop.expectEntries(borrowed, {});
 });

@@ -26,6 +26,7 @@ export { defineImport } from "./contract/define.js";
 export { Entries, ownEntries } from "./contract/entries.js";
 export { LIMITS } from "./contract/limits.js";
 export type { OtherKind } from "./contract/mapper.js";
+export { entryNamesOf } from "./contract/schemas.js";
 export { GRANT_HINT, mapperController, type MapperControllerOptions } from "./runtime/controller.js";
 export {
   asNamedRef,

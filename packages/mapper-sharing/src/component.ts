@@ -1,16 +1,18 @@
 import type { BuiltInComponent } from "@svcbind/conventions";
-import type { KubeObject, Reader, Runtime } from "@svcbind/kube";
+import type { Collection, KubeObject, Reader, Runtime } from "@svcbind/kube";
 import type { Declaration } from "@svcbind/conventions/install";
 import { GRANT_HINT, mapperController } from "@svcbind/mapper-sdk/internal";
 import { exportKind } from "./export-kind.js";
 import { exportStatus } from "./export-status.js";
+import { importEvents } from "./import-events.js";
 import { importMapper } from "./import.js";
 import { IMPORT, Importers, keyOf } from "./importers.js";
 
 // A thousand imports that arrive together cost their export a few writes, not a thousand.
 const GATHERING_MS = 250;
 
-async function reportOnExports(runtime: Runtime): Promise<void> {
+/** Resolves once the imports are counted. */
+async function reportOnExports(runtime: Runtime): Promise<Collection> {
   const importers = new Importers();
 
   async function reconcile(key: string, reader: Reader): Promise<void> {
@@ -23,7 +25,13 @@ async function reportOnExports(runtime: Runtime): Promise<void> {
 
   const queue = runtime.loop({ name: "bindingexport", grantHint: GRANT_HINT, reconcile });
   const onImport = (object: KubeObject | undefined, previous: KubeObject | undefined): void => {
-    for (const key of importers.update(object, previous)) if (isCounted) queue.addAfter(key, GATHERING_MS);
+    const keys = importers.update(object, previous);
+    if (!isCounted) return;
+    for (const key of keys) queue.addAfter(key, GATHERING_MS);
+    for (const { about, ...occurrence } of importEvents(object, previous)) {
+      const deleted = { apiVersion: exportKind.apiVersion, kind: exportKind.kind, metadata: about };
+      runtime.recordEvent(exports.get(about) ?? deleted, occurrence);
+    }
   };
   // No status is written from a count that is still growing.
   let isCounted = false;
@@ -34,7 +42,7 @@ async function reportOnExports(runtime: Runtime): Promise<void> {
     namespaced: true,
     onChange: (object, previous) => queue.add(keyOf((object ?? previous)!)),
   });
-  await exports.synced();
+  return exports;
 }
 
 async function declaration(): Promise<Declaration> {
@@ -65,7 +73,9 @@ export const component: BuiltInComponent = {
     return {
       ...imports,
       async start(runtime) {
-        await Promise.all([imports.start(runtime), reportOnExports(runtime)]);
+        // In this order, so that a revocation which waited for the controller is seen to happen, and gets its Event.
+        const exports = await reportOnExports(runtime);
+        await Promise.all([imports.start(runtime), exports.synced()]);
       },
     };
   },

@@ -2,6 +2,7 @@ import { bindingStatusSchema } from "@svcbind/conventions";
 import { MESSAGE_COLUMN, READY_COLUMNS, type KindDefinition } from "@svcbind/kube";
 import { entryNameSchema, typeFields, z } from "@svcbind/mapper-sdk";
 import { labelSelectorSchema, LIMITS, MAPPING_API_VERSION } from "@svcbind/mapper-sdk/internal";
+import { validSelectorSchema } from "./valid-selector.js";
 
 export const MAX_NAMESPACES = 2048;
 export const MAX_LISTED_IMPORTERS = 100;
@@ -11,7 +12,7 @@ export const namespaceSchema = z
   .max(63)
   .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, "must be one namespace's exact name, with no wildcard");
 
-export const exportSpecSchema = z.object({
+const specWith = <Selector extends z.ZodType>(selector: Selector) => z.object({
   service: z
     .object({ ...typeFields, name: z.string().min(1).max(253).describe("The name, in this namespace.") })
     .describe("What is shared: a v1 Secret, a mapper, or any Provisioned Service."),
@@ -22,7 +23,7 @@ export const exportSpecSchema = z.object({
         .max(MAX_NAMESPACES)
         .optional()
         .describe("Namespaces, by their exact names."),
-      selector: labelSelectorSchema
+      selector: selector
         .optional()
         .describe("Namespaces, by their labels. An empty selector matches none."),
     })
@@ -35,11 +36,15 @@ export const exportSpecSchema = z.object({
     .describe("The only entries to share. Default: all of them."),
 });
 
+/** What a stored export is read by. The CRD may have admitted it before it checked selectors. */
+export const exportSpecSchema = specWith(labelSelectorSchema);
+
 export type ExportSpec = z.output<typeof exportSpecSchema>;
 
 const importer = z.object({
   namespace: z.string().describe("The BindingImport's namespace."),
   name: z.string().describe("The BindingImport's name."),
+  since: z.string().meta({ format: "date-time" }).optional().describe("Since when it has held the entries."),
 });
 
 export type Importer = z.output<typeof importer>;
@@ -50,7 +55,7 @@ export const exportKind: KindDefinition = {
   plural: "bindingexports",
   namespaced: true,
   description: "BindingExport lets other namespaces import a service of this one.",
-  spec: exportSpecSchema,
+  spec: specWith(validSelectorSchema),
   status: bindingStatusSchema.omit({ binding: true }).extend({
     importers: z
       .array(importer)

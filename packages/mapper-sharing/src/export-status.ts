@@ -2,7 +2,7 @@ import { parseSpec, withFindings, type Finding, type Reader } from "@svcbind/kub
 import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import { checkSelector, describeRef, inputsIn } from "@svcbind/mapper-sdk/internal";
 import { exportSpecSchema, MAX_LISTED_IMPORTERS, type Importer } from "./export-kind.js";
-import { isUsable } from "./grant.js";
+import { selectsAny } from "./grant.js";
 import { IMPORT, Importers } from "./importers.js";
 import { sharedEntries } from "./shared-entries.js";
 
@@ -18,7 +18,7 @@ async function describeOffer(bindingExport: KubeObject, reader: Reader): Promise
   return [
     `offers ${entries.size} ${entries.size === 1 ? "entry" : "entries"} of ${describeRef(spec.service)}`,
     ...(absent.length > 0 ? [`which lacks ${absent.join(", ")}`] : []),
-    ...(namespaces.length === 0 && !isUsable(selector) ? ["but spec.to grants to no namespace"] : []),
+    ...(namespaces.length === 0 && !selectsAny(selector) ? ["but spec.to grants to no namespace"] : []),
   ].join(", ");
 }
 

@@ -9,14 +9,17 @@ const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
 const NAME_LABEL = "kubernetes.io/metadata.name";
 
 /** The export that an import names. */
-export interface Origin {
+export interface ExportName {
   namespace: string;
   name: string;
 }
 
-/** Whether a selector can grant anything. To Kubernetes an empty one matches everything, which is too easy a mistake. */
-export function isUsable(selector: LabelSelector | undefined): selector is LabelSelector {
-  if (!selector || requirements(selector).length === 0) return false;
+/** To Kubernetes an empty selector matches everything, which is too easy a mistake. */
+export function selectsAny(selector: LabelSelector | undefined): selector is LabelSelector {
+  return selector !== undefined && requirements(selector).length > 0;
+}
+
+function isValid(selector: LabelSelector): boolean {
   try {
     checkSelector(selector);
     return true;
@@ -25,6 +28,9 @@ export function isUsable(selector: LabelSelector | undefined): selector is Label
     throw error;
   }
 }
+
+/** An export with a mistake in it grants nothing new, and ends no grant either. */
+export type Standing = { is: "granted"; spec: ExportSpec } | { is: "unclear"; spec: ExportSpec | undefined } | { is: "refused" };
 
 const specs = new WeakMap<KubeObject, ExportSpec | undefined>();
 
@@ -35,27 +41,28 @@ function specOf(bindingExport: KubeObject): ExportSpec | undefined {
   return specs.get(bindingExport);
 }
 
-export function findExport({ namespace, name }: Origin, read: RunInputs): Promise<KubeObject | undefined> {
+export function findExport({ namespace, name }: ExportName, read: RunInputs): Promise<KubeObject | undefined> {
   return read.inNamespace(namespace).find({ apiVersion: exportKind.apiVersion, kind: exportKind.kind, name });
 }
 
 /**
- * The export's spec, if the export grants to the consumer's namespace.
+ * Whether the export grants to the consumer's namespace.
  * With `isPreview`, a namespace that is not among the given objects has only the label that every namespace has.
  */
-export async function grantedSpec(
+export async function standingOf(
   bindingExport: KubeObject | undefined,
   consumer: string,
   read: RunInputs,
   isPreview = false,
-): Promise<ExportSpec | undefined> {
-  const spec = bindingExport && !bindingExport.metadata.deletionTimestamp ? specOf(bindingExport) : undefined;
-  const { namespaces = [], selector } = spec?.to ?? {};
-  if (namespaces.includes(consumer)) return spec;
-  if (!isUsable(selector)) return undefined;
+): Promise<Standing> {
+  if (!bindingExport || bindingExport.metadata.deletionTimestamp) return { is: "refused" };
+  const spec = specOf(bindingExport);
+  if (!spec) return { is: "unclear", spec };
+  const { namespaces = [], selector } = spec.to ?? {};
+  if (namespaces.includes(consumer)) return { is: "granted", spec };
+  if (!selectsAny(selector)) return { is: "refused" };
+  if (!isValid(selector)) return { is: "unclear", spec };
   const namespace = await read.findClusterScoped({ ...NAMESPACE, name: consumer });
-  if (!namespace && !isPreview) return undefined;
-  return matchesSelector(selector, { ...namespace?.metadata.labels, [NAME_LABEL]: consumer })
-    ? spec
-    : undefined;
+  const labels = { ...namespace?.metadata.labels, [NAME_LABEL]: consumer };
+  return (namespace || isPreview) && matchesSelector(selector, labels) ? { is: "granted", spec } : { is: "refused" };
 }

@@ -1,7 +1,7 @@
-import { Buckets, compareText, conditionOf, isObserved } from "@svcbind/kube";
+import { compareText, conditionOf, isObserved } from "@svcbind/kube";
 import type { KubeObject } from "@svcbind/mapper-sdk";
 import {
-  bindingNameOf,
+  bindingNameOf, entryNamesOf,
   fieldAt,
   MAPPING_API_VERSION,
   textAt,
@@ -15,11 +15,14 @@ export const NOT_GRANTED = "NotGranted";
 export const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${metadata.name}`;
 
 /** The key of the export whose entries an import holds, by its own status. */
-function exportHeldBy(bindingImport: KubeObject | undefined): string | undefined {
-  if (!bindingImport || !isObserved(bindingImport) || bindingNameOf(bindingImport) === undefined)
-    return undefined;
-  if ([NOT_GRANTED, "Revoked"].includes(conditionOf(bindingImport)?.reason ?? "")) return undefined;
-  return ["namespace", "name"].map((field) => textAt(bindingImport, "spec", "from", field)).join("/");
+export function exportHeldBy(bindingImport: KubeObject | undefined): string | undefined {
+  if (!bindingImport) return undefined;
+  const keyAt = (...path: string[]): string => ["namespace", "name"].map((field) => textAt(bindingImport, ...path, field)).join("/");
+  if (fieldAt(bindingImport, "status", "grant")) return keyAt("status", "grant");
+  // One that has been paused or broken since before status.grant existed holds what its spec names.
+  const isEmpty = bindingNameOf(bindingImport) === undefined || entryNamesOf(bindingImport)?.length === 0;
+  const isRefused = [NOT_GRANTED, "Revoked"].includes(conditionOf(bindingImport)?.reason ?? "");
+  return isObserved(bindingImport) && !isEmpty && !isRefused ? keyAt("spec", "from") : undefined;
 }
 
 /** The imports that an export's status lists. */
@@ -32,21 +35,28 @@ export function listedImporters(bindingExport: KubeObject): ObjectRef[] {
 
 /** Leads from an export to the imports that hold its entries, so that a change of one import looks at no other. */
 export class Importers {
-  readonly #byExport = new Buckets<string>();
+  readonly #byExport = new Map<string, Map<string, Importer>>();
 
   /** Gives the keys of the exports whose importers this changes. */
   update(bindingImport: KubeObject | undefined, previous?: KubeObject): string[] {
     const [before, after] = [exportHeldBy(previous), exportHeldBy(bindingImport)];
-    if (before === after) return [];
-    if (before && previous) this.#byExport.delete(before, keyOf(previous));
-    if (after && bindingImport) this.#byExport.add(after, keyOf(bindingImport));
+    const [was, since] = [previous, bindingImport].map((each) => textAt(each, "status", "grant", "since"));
+    if (before === after && was === since) return [];
+    if (before && previous) {
+      const importers = this.#byExport.get(before);
+      importers?.delete(keyOf(previous));
+      if (importers?.size === 0) this.#byExport.delete(before);
+    }
+    if (after && bindingImport) {
+      const { namespace = "", name } = bindingImport.metadata;
+      const importers = this.#byExport.get(after) ?? new Map<string, Importer>();
+      this.#byExport.set(after, importers.set(keyOf(bindingImport), { namespace, name, ...(since && { since }) }));
+    }
     return [before, after].filter((key) => key !== undefined);
   }
 
   of(bindingExport: KubeObject): Importer[] {
-    return [...(this.#byExport.get(keyOf(bindingExport)) ?? [])].sort(compareText).map((key) => {
-      const [namespace = "", name = ""] = key.split("/");
-      return { namespace, name };
-    });
+    const importers = [...(this.#byExport.get(keyOf(bindingExport)) ?? [])];
+    return importers.sort(([a], [b]) => compareText(a, b)).map(([, importer]) => importer);
   }
 }

@@ -32,6 +32,8 @@ export interface GrantTerms {
   namespace: string;
   /** The only entries that may be held. Default: any. */
   entries?: readonly string[] | undefined;
+  /** When to ask again, even if nothing has changed. */
+  recheckAt?: Date;
 }
 
 export type GrantAnswer = GrantTerms | "ended";
@@ -39,7 +41,9 @@ export type GrantAnswer = GrantTerms | "ended";
 export interface GrantInput<Spec> {
   spec: Spec;
   metadata: ObjectMeta;
+  /** Its `namespace` and `name` are the lender's, which `map` must remember and report as `grant`. */
   memo: Memo;
+  now: Date;
   /** The names of the entries that the output holds, or that mappers downstream may still hold. */
   held: readonly string[];
   /** The output has been emptied already. */

@@ -12,7 +12,7 @@ import type {
   MapperOptions,
   OutputOptions,
 } from "./options.js";
-import { forwarderStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
+import { forwarderStatusSchema, importStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
 
 function define(
   identity: MapperIdentity,
@@ -82,7 +82,7 @@ function writing<Status extends z.ZodObject>(
   return { references: options.references ?? [], durableMemo: options.durableMemo ?? false };
 }
 
-const serviceFreeStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true });
+const generatorStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true });
 
 /** Defines a mapper that writes a binding Secret. The SDK owns its watches, its Secret and its status. */
 export function defineMapper<Schema extends z.ZodObject, Status extends z.ZodObject = z.ZodObject>(
@@ -111,7 +111,7 @@ export function defineGenerator<Schema extends z.ZodObject, Status extends z.Zod
 ): GeneratorMapper {
   return {
     role: "generator",
-    ...define(options, options.spec, withOwnFields(serviceFreeStatusSchema, options)),
+    ...define(options, options.spec, withOwnFields(generatorStatusSchema, options)),
     ...writing(options),
     stateful: options.stateful ?? false,
     keepsSecret: options.keepsSecret as GeneratorMapper["keepsSecret"],
@@ -125,7 +125,7 @@ export function defineImport<Schema extends z.ZodObject, Status extends z.ZodObj
 ): ImportMapper {
   return {
     role: "import",
-    ...define(options, options.spec, withOwnFields(serviceFreeStatusSchema, options)),
+    ...define(options, options.spec, withOwnFields(importStatusSchema, options)),
     ...writing(options),
     serviceOf: options.serviceOf,
     grant: options.grant as ImportMapper["grant"],

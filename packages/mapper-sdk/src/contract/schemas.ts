@@ -90,6 +90,10 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
     .describe("The first link of the chain, up to this one, that is broken or paused."),
 });
 
+export const importStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true }).extend({
+  grantRecord: z.string().optional().describe("The controller's record of what has been withdrawn, should the Secret be lost."),
+});
+
 export const forwarderStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true }).extend({
   variables: z
     .array(z.string())

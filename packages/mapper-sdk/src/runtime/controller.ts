@@ -18,8 +18,8 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
   async function reconcile(key: string, reader: Reader): Promise<void> {
     const [namespace, name = ""] = key.split("/");
     const object = resources.get({ namespace, name });
-    if (!object || object.metadata.deletionTimestamp) return reconciler.forget(key);
-    await reconciler.reconcile(key, object, reader);
+    if (!object) return reconciler.forget(key);
+    await (object.metadata.deletionTimestamp ? reconciler.withdraw(key, object, reader) : reconciler.reconcile(key, object, reader));
   }
 
   // A run that a lost Lease left behind can fail at any time, so the guard stays for the life of the process.

@@ -35,7 +35,7 @@ export async function previewMapper(
   now: Date,
   { mappers = [], isPreview = true }: PreviewOptions = {},
 ): Promise<Preview> {
-  const evaluation = await evaluate(mapper, object, reader, { mappers, isPreview });
+  const evaluation = await evaluate(mapper, object, reader, { mappers, isPreview, now });
   const { output, existing, problem, reads, warnings, undeclared, refreshAt } = evaluation;
   const secret = output ? outputSecret(object, output, undefined, existing) : existing;
   return {

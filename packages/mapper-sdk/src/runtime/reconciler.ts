@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { ApiError, backoff, NotReady, SECRET } from "@svcbind/kube";
+import { ApiError, backoff, NotReady } from "@svcbind/kube";
 import type { KubeObject, Reader, Runtime, WorkQueue } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
@@ -9,7 +9,7 @@ import { copiesMemo, isStateful } from "./output/memo.js";
 import { OutputWriter, Postponed, SECRETS } from "./output/output-writer.js";
 import { hasData } from "./output/output.js";
 import { Pacer } from "./run/pacer.js";
-import { annotationOf, MEMO_ANNOTATION, namedRef, outputName } from "./output/provenance.js";
+import { annotationOf, GRANTS_ANNOTATION, MEMO_ANNOTATION, outputRef } from "./output/provenance.js";
 import { mapperStatus } from "./status.js";
 import type { ControllerHooks } from "./run/supervisor.js";
 
@@ -61,6 +61,7 @@ export class Reconciler {
     const evaluation = await evaluate(mapper, resource, reader, {
       mappers: this.mappers,
       isPreview: false,
+      now: new Date(),
       hooks: this.#hooksFor(key, resource),
       live: this.#live,
       lastInPlace: this.#writer.lastInPlace(key),
@@ -88,6 +89,21 @@ export class Reconciler {
     );
   }
 
+  /** A resource that is being deleted writes nothing. But a finalizer can hold it for good, so a revocation still passes. */
+  async withdraw(key: string, resource: KubeObject, reader: Reader): Promise<void> {
+    this.forget(key);
+    const { value: secret } = await attempt(() => reader.get(outputRef(resource)));
+    if (annotationOf(secret, GRANTS_ANNOTATION) === undefined) return;
+    const { output, existing, withdraws } = await evaluate(this.mapper, resource, reader, {
+      mappers: this.mappers,
+      isPreview: false,
+      now: new Date(),
+      hooks: this.#hooksFor(key, resource),
+      live: this.#live,
+    });
+    if (output && existing && withdraws) await this.#writer.write(key, resource, output, existing);
+  }
+
   #hooksFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): ControllerHooks {
     const { signal, log } = this.runtime;
     return {
@@ -101,7 +117,8 @@ export class Reconciler {
     };
   }
 
-  #scheduleNextRun(key: string, { callsForRetry, refreshAt, isPaused }: Evaluation): void {
+  #scheduleNextRun(key: string, { callsForRetry, refreshAt, recheckAt, isPaused }: Evaluation): void {
+    if (recheckAt) this.queue.addAfter(key, Math.max(recheckAt.getTime() - Date.now(), SOONEST_REFRESH_MS));
     if (refreshAt && !isPaused)
       this.queue.addAfter(key, Math.max(refreshAt.getTime() - Date.now(), SOONEST_REFRESH_MS));
     if (!callsForRetry) return void this.#crashes.delete(key);
@@ -120,8 +137,7 @@ export class Reconciler {
 
   /** A cache that lags must not make a stateful mapper start afresh, or report a loss. */
   async #confirmAbsence(object: KubeObject, reader: Reader): Promise<void> {
-    const ref = { ...SECRET, namespace: object.metadata.namespace, name: outputName(namedRef(object)) };
-    const { value: secret, problem } = await attempt(() => reader.get(ref));
+    const { value: secret, problem } = await attempt(() => reader.get(outputRef(object)));
     if (!secret && !problem) await this.#confirm(object, undefined);
   }
 
@@ -131,10 +147,7 @@ export class Reconciler {
    */
   async #confirm(object: KubeObject, secret: KubeObject | undefined): Promise<void> {
     const { client } = this.runtime;
-    const liveSecret = await client.find(SECRETS, {
-      namespace: object.metadata.namespace,
-      name: outputName(namedRef(object)),
-    });
+    const liveSecret = await client.find(SECRETS, outputRef(object));
     const liveObject = await client.find(this.mapper.definition, object.metadata);
     const isSame = (a?: KubeObject, b?: KubeObject): boolean =>
       a?.metadata.resourceVersion === b?.metadata.resourceVersion;

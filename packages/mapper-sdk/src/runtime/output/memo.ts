@@ -1,4 +1,4 @@
-import { compareText, NotReady, type KubeObject } from "@svcbind/kube";
+import { compareText, fieldAt, NotReady, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 import { LIMITS } from "../../contract/limits.js";
 import type { Mapper } from "../../contract/mapper.js";
@@ -16,6 +16,12 @@ export const copiesMemo = (mapper: Mapper): boolean =>
 /** The memo on an output Secret, or its copy on the resource. */
 export function memoOf(object: KubeObject | undefined): Memo | undefined {
   return parseAnnotation(object, MEMO_ANNOTATION, memoSchema);
+}
+
+/** What the mapper is told that it remembered. An import's status names its lender, should the Secret be lost. */
+export function recalledMemo(mapper: Mapper, object: KubeObject, held: KubeObject | undefined): Memo | undefined {
+  if (mapper.role === "import") return memoOf(held) ?? memoSchema.safeParse(fieldAt(object, "status", "grant")).data;
+  return memoOf(held) ?? (copiesMemo(mapper) ? memoOf(object) : undefined);
 }
 
 /** The same memo always gives the same text, so that it causes no write. */

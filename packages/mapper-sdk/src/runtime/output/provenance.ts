@@ -1,5 +1,5 @@
 import { PREFIX } from "@svcbind/conventions";
-import { fieldAt, groupKind, isSecret, shortenName, textAt } from "@svcbind/kube";
+import { fieldAt, groupKind, isSecret, SECRET, shortenName, textAt } from "@svcbind/kube";
 import type { KubeObject, ObjectRef, OwnerReference, TypeRef } from "@svcbind/kube";
 import type * as z from "zod";
 
@@ -52,6 +52,10 @@ export function outputName({ kind, name }: Pick<NamedRef, "kind" | "name">): str
   return shortenName(`${name}-${kind.toLowerCase()}`, 253);
 }
 
+export function outputRef(mapper: KubeObject): ObjectRef {
+  return { ...SECRET, namespace: mapper.metadata.namespace ?? "", name: outputName(namedRef(mapper)) };
+}
+
 export function annotationOf(object: KubeObject | undefined, key: string): string | undefined {
   return textAt(object, "metadata", "annotations", key);
 }
@@ -82,7 +86,10 @@ export function parseAnnotation<T>(
   key: string,
   schema: z.ZodType<T>,
 ): T | undefined {
-  const text = annotationOf(object, key);
+  return parseJson(annotationOf(object, key), schema);
+}
+
+export function parseJson<T>(text: string | undefined, schema: z.ZodType<T>): T | undefined {
   if (text === undefined) return undefined;
   try {
     return schema.parse(JSON.parse(text));

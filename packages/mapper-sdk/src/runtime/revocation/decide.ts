@@ -28,6 +28,8 @@ export interface Root {
   lent: readonly string[];
   /** Undefined while that cannot be known. */
   grant: GrantAnswer | undefined;
+  /** Its spec names another lender, so a fresh output gives up the grant under which the present one was made. */
+  isMoved: boolean;
 }
 
 /** What the mapper gave, and what that was made from. */
@@ -87,8 +89,10 @@ function recorded(
   const record: GrantRecord = { epochs };
   if (root) {
     const withdrawn = new Set(withdrawnNames(holding));
-    const epoch = holding.record.epochs[root.key] ?? 0;
-    const next = isWithdrawal || withdrawn.size > 0 ? Math.max(clock, epoch + 1) : epoch;
+    const { [root.key]: epoch = clock, ...borrowed } = holding.record.epochs;
+    // Mappers downstream know the lender's own roots only by this epoch, so it must answer for any that it lets go of.
+    const losesSight = Object.entries(borrowed).some(([key, known]) => (epochs[key] ?? Infinity) > known);
+    const next = isWithdrawal || losesSight || withdrawn.size > 0 ? Math.max(clock, epoch + 1) : epoch;
     const dropped = isWithdrawal
       ? []
       : root.lent.filter((name) => !output.entries.has(name) && !withdrawn.has(name));
@@ -119,7 +123,7 @@ export function decideRevocation(
   // Until the mappers in between have caught up, the fresh output is no cleaner than the one that is held.
   const isCleaner = root?.grant === "ended" || (behind !== undefined && !fresh.behind);
   if (output && (!isPaused || isCleaner || wasEmptied(holding)))
-    return { output: recorded(holding, output, fresh.epochs, isCleaner, clock) };
+    return { output: recorded(holding, output, fresh.epochs, isCleaner || root?.isMoved === true, clock) };
 
   if (root?.grant === "ended") return revoke(holding, GRANT_ENDED, clock);
   if (behind?.extent === "all") return revoke(holding, behind.diagnosis, clock);
@@ -131,7 +135,8 @@ export function decideRevocation(
   }
 
   const withdrawn = withdrawnNames(holding);
-  if (!held || withdrawn.length === 0) return { problem, output: isPaused ? held : undefined };
+  if (withdrawn.length === 0) return { problem, output: isPaused ? held : undefined };
+  if (!held) return revoke(holding, problem?.diagnosis ?? GRANT_ENDED, clock);
   const entries = new Map([...held.entries].filter(([name]) => !withdrawn.includes(name)));
   return { problem, output: recorded(holding, { ...held, entries }, holding.record.epochs, false, clock) };
 }

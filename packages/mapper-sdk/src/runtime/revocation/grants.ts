@@ -1,10 +1,10 @@
-import { compareText, isSecret, type KubeObject } from "@svcbind/kube";
+import { compareText, isSecret, textAt, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 import { LIMITS } from "../../contract/limits.js";
 import {
   annotationOf,
   GRANTS_ANNOTATION,
-  parseAnnotation,
+  parseAnnotation, parseJson,
   REVOKED_ANNOTATION,
 } from "../output/provenance.js";
 
@@ -37,6 +37,11 @@ export const isEmptied = (object: KubeObject): boolean =>
 
 export function grantsOf(secret: KubeObject | undefined): GrantRecord {
   return parseAnnotation(secret, GRANTS_ANNOTATION, recordSchema) ?? { epochs: {} };
+}
+
+/** The copy of an import's record in its status, which stands in for a Secret that is lost. */
+export function publishedGrantsOf(bindingImport: KubeObject): GrantRecord {
+  return parseJson(textAt(bindingImport, "status", "grantRecord"), recordSchema) ?? { epochs: {} };
 }
 
 export function formatGrants({ epochs, dropped = [] }: GrantRecord): string | undefined {

@@ -5,7 +5,7 @@ import { Entries, ownEntries } from "../../contract/entries.js";
 import { isEmptied } from "../revocation/grants.js";
 import type { Step } from "../../contract/built-in.js";
 import type { Mapper, SecretMapper } from "../../contract/mapper.js";
-import { copiesMemo, formatMemo, isStateful, memoOf } from "../output/memo.js";
+import { copiesMemo, formatMemo, isStateful, memoOf, recalledMemo } from "../output/memo.js";
 import { mergeEntries, type Output } from "../output/output.js";
 import { annotationOf, bindingNameOf, identityOf, namedRef } from "../output/provenance.js";
 import {
@@ -33,6 +33,8 @@ export interface EvaluationScope {
 export interface MapRunOptions {
   /** The present output. */
   held: KubeObject | undefined;
+  /** It was made from entries that have been withdrawn, so nothing may be carried over from it. */
+  isTainted: boolean;
   isPreview: boolean;
   mappers: readonly Mapper[];
 }
@@ -76,7 +78,7 @@ export class MapRun {
       const merged = await this.#map(mapper, context, spec, entries);
       const memo = this.#memo ?? context.memo;
       // An empty memo is stored too where an earlier one must not come back from the resource.
-      const hasMemo = isStateful(mapper) || Object.keys(memo).length > 0 || this.#copiedMemo() !== undefined;
+      const hasMemo = isStateful(mapper) || Object.keys(memo).length > 0 || (copiesMemo(mapper) && memoOf(object));
       const notes = {
         [DIRECTORY_ANNOTATION]: this.#directory ?? this.#directoryUpstream(service, merged),
         [INHERITED_ANNOTATION]: this.#inheritedFrom,
@@ -86,10 +88,6 @@ export class MapRun {
       };
       return { entries: merged, notes, reported: this.#ownStatus() };
     });
-  }
-
-  #copiedMemo(): Memo | undefined {
-    return copiesMemo(this.mapper) ? memoOf(this.scope.object) : undefined;
   }
 
   #ownStatus(): Record<string, unknown> {
@@ -116,8 +114,8 @@ export class MapRun {
 
   #context(signal: AbortSignal): RunContext {
     const { mapper, scope } = this;
-    const { held, isPreview } = this.options;
-    const previous = held && !isEmptied(held) ? ownEntries(held) : undefined;
+    const { held, isTainted, isPreview } = this.options;
+    const previous = held && !isEmptied(held) && !isTainted ? ownEntries(held) : undefined;
     if (previous) scope.supervisor.otherEntries.push(previous);
     return {
       metadata: scope.object.metadata,
@@ -125,7 +123,7 @@ export class MapRun {
       signal,
       previous,
       isLost: !held && hasHadOutput(mapper, scope.object),
-      memo: memoOf(held) ?? this.#copiedMemo() ?? {},
+      memo: recalledMemo(mapper, scope.object, held) ?? {},
       isPreview,
       remember: (memo) => void (this.#memo = { ...this.#memo, ...memo }),
       report: (status) => void Object.assign(this.#reported, status),

@@ -1,0 +1,83 @@
+import type { KubeObject, NotReady, Reader } from "@svcbind/kube";
+import type { Mapper, SecretMapper } from "../contract/mapper.js";
+import { attempt } from "./attempt.js";
+import { isStateful } from "./output/memo.js";
+import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output/output.js";
+import { annotationOf, MEMO_ANNOTATION, outputRef } from "./output/provenance.js";
+import { isPaused, nothingToHold } from "./pause.js";
+import { decideRevocation, isDue, withdraws, type OutputDecision } from "./revocation/decide.js";
+import { RevocationObserver } from "./revocation/observe.js";
+import { MapRun, type EvaluationScope } from "./run/map-run.js";
+
+export interface SecretOptions {
+  mappers: readonly Mapper[];
+  isPreview: boolean;
+  now: Date;
+  /** Reads past the cache. Default: the reader itself. */
+  live?: Reader;
+  /** The output as this process last knew it to be right. */
+  lastInPlace?: KubeObject | undefined;
+}
+
+export interface SecretDecision extends OutputDecision {
+  /** The mapper's present output Secret. */
+  existing?: KubeObject | undefined;
+  /** The output takes something away that a grant has ceased to allow, so nothing may hold it up. */
+  withdraws?: boolean;
+  /** When to decide again, even in a pause. */
+  recheckAt?: Date | undefined;
+}
+
+/** What counts as the present output. Memory stands in for a Secret that was damaged and cannot be made again. */
+function heldOutput(
+  mapper: SecretMapper,
+  object: KubeObject,
+  existing: KubeObject | undefined,
+  last: KubeObject | undefined,
+): KubeObject | undefined {
+  if (!last) return existing;
+  if (!isStateful(mapper))
+    return existing ?? (isPaused(object) || mapper.role === "import" ? last : undefined);
+  // Another revision, or another memo on the resource, means that another leader has written since.
+  const isStillOurs = existing
+    ? [undefined, revisionOf(last)?.token].includes(revisionOf(existing)?.token)
+    : [undefined, annotationOf(last, MEMO_ANNOTATION)].includes(annotationOf(object, MEMO_ANNOTATION));
+  return isStillOurs ? last : existing;
+}
+
+/** Runs a mapper that writes a Secret, and decides what that Secret should hold. */
+export async function decideSecret(
+  mapper: SecretMapper,
+  scope: EvaluationScope,
+  reader: Reader,
+  chainFault: () => Promise<NotReady | undefined>,
+  { mappers, isPreview, now, live = reader, lastInPlace }: SecretOptions,
+): Promise<SecretDecision> {
+  const { object, record } = scope;
+  const { value: existing, problem: unreadable } = await attempt(() => reader.get(outputRef(object)));
+  if (unreadable) return { problem: unreadable };
+  if (existing && !isOutputOf(object, existing)) return { problem: notOurs(existing) };
+
+  const held = heldOutput(mapper, object, existing, lastInPlace);
+  const observer = new RevocationObserver(mapper, object, held, { reader, live, isPreview, now });
+  const holding = await observer.holding();
+  const isFrozen = isPaused(object) || object.metadata.deletionTimestamp !== undefined;
+  const run = new MapRun(mapper, scope, {
+    held,
+    isTainted: holding.behind !== undefined && !holding.root,
+    isPreview: isPreview || (isFrozen && !isDue(holding)),
+    mappers,
+  });
+  const ran = await attempt(() => run.output());
+  const problem = (await chainFault()) ?? ran.problem ?? (isFrozen && !held ? nothingToHold() : undefined);
+
+  const fresh = await observer.fresh(problem ? { problem } : { output: ran.value }, record, holding);
+  let decision = decideRevocation(holding, fresh, isFrozen, isPreview ? 0 : now.getTime());
+  const { output } = decision;
+  const isWithdrawal = withdraws(holding) || decision.isRevoked === true;
+  if (existing && output && !decision.problem && !isWithdrawal) {
+    const refusal = await attempt(async () => checkWritable(object, output, existing));
+    if (refusal.problem) decision = refusal;
+  }
+  return { ...decision, existing, withdraws: isWithdrawal, recheckAt: observer.recheckAt };
+}
