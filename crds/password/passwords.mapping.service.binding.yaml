@@ -92,7 +92,7 @@ spec:
                   type: string
                   maxLength: 253
                 keepSecret:
-                  description: Whether the Secret outlives this resource. A Password of the same name then takes it over.
+                  description: "Whether the Secret outlives this resource, for a namesake to take over. Default: true."
                   type: boolean
             status:
               description: What the controller last found.

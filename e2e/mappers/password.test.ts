@@ -1,5 +1,13 @@
 import { beforeAll, expect, test } from "vitest";
-import { enabling, install, mapper, runDeployment } from "../install/support/install.js";
+import {
+  attempt,
+  enabling,
+  install,
+  mapper,
+  rule,
+  runDeployment,
+  userIn,
+} from "../install/support/install.js";
 import {
   eventually,
   secret,
@@ -117,14 +125,92 @@ test("a crash after the Secret is written, and before anything else is, keeps th
   await expectSame(ns, first);
 });
 
-test("with keepSecret the Secret outlives its Password, and a namesake takes it over", async () => {
-  const { ns, object, output, first } = await made({ keepSecret: true });
+test("the Secret outlives its Password unless keepSecret is false, and a namesake takes it over", async () => {
+  const { ns, object, output, first } = await made();
   expect(output.metadata.ownerReferences).toBeUndefined();
-  const other = await ns.expectReady(await ns.create(mapper("Password", "other", {})));
+  const other = await ns.expectReady(await ns.create(mapper("Password", "other", { keepSecret: false })));
   for (const each of [object, other]) await ns.delete(each);
   await ns.expectGone({ apiVersion: "v1", kind: "Secret", name: other.status.binding.name });
-  await ns.create(password({ keepSecret: true }));
+  await ns.create(password());
   await expectSame(ns, first);
+});
+
+test.each([
+  ["paused", { metadata: { annotations: { "svcbind.service.binding/paused": "true" } } }],
+  ["broken", { spec: { characters: "Digits", exclude: "123" } }],
+])("keepSecret takes effect on a Password that is %s", async (_, change) => {
+  const { ns, object, output, first } = await made({ keepSecret: false });
+  await ns.expectCondition(await ns.patch(object, change), { type: "UpToDate", status: "False" });
+  await ns.patch(object, { spec: { keepSecret: true } });
+  await eventually(async () => expect((await ns.get(output)).metadata.ownerReferences).toBeUndefined());
+  expect(await ns.entries(object)).toEqual({ password: first });
+});
+
+test("what is restored or typed in while the controller is down is never replaced", async () => {
+  const [older, collected, typed] = [
+    await made({ rotation: "a" }),
+    await made({ keepSecret: false }),
+    await made(),
+  ];
+  await older.ns.expectReady(await older.ns.patch(older.object, { spec: { rotation: "b" } }));
+  const newer = await older.ns.secretOf(older.object);
+  await controller.stop();
+  for (const { ns, output } of [older, collected, typed]) await ns.delete(output);
+  await older.ns.create(restored(older.output));
+  const byHand = await typed.ns.create(secret("db-password", { password: "typed", note: "kept" }));
+  await collected.ns.delete(collected.object);
+  await collected.ns.create({ ...restored(collected.object), spec: {} });
+  await controller.restart();
+
+  await older.ns.expectNotReady(password(), "PasswordMismatch");
+  await older.ns.expectNotReady(
+    await older.ns.patch(password(), { spec: { length: 9 } }),
+    "PasswordMismatch",
+  );
+  expect(await older.ns.entries(password())).toEqual({ password: older.first });
+  await older.ns.delete(newer);
+  await older.ns.create(restored(newer));
+  await expectSame(older.ns, atob(newer.data.password));
+
+  await collected.ns.expectNotReady(password(), "PasswordLost");
+  // The garbage collector acts before the controller can.
+  controller.signal("SIGSTOP");
+  const { name, annotations, ownerReferences } = collected.output.metadata;
+  await collected.ns.create({ ...collected.output, metadata: { name, annotations, ownerReferences } });
+  await collected.ns.expectGone(collected.output).finally(() => controller.signal("SIGCONT"));
+  await expectSame(collected.ns, collected.first);
+
+  const { status } = await typed.ns.expectNotReady(password(), "SecretConflict");
+  const [advice, command] = status.conditions[0].message.split("kubectl ");
+  expect(advice).not.toContain("delete");
+  expect((await cluster.kubectl(command.split(" "))).code).toBe(0);
+  await typed.ns.expectReady(password());
+  await typed.ns.expectEntries(password(), { password: "typed", note: "kept" });
+  expect((await typed.ns.get(byHand)).metadata.uid).toBe(byHand.metadata.uid);
+});
+
+test("an author with no right on Secrets can neither overwrite a kept one nor have it deleted", async () => {
+  const { ns, object, first } = await made();
+  await ns.delete(object);
+  const author = await userIn(cluster, ns, [rule("*", "passwords.mapping.service.binding")]);
+  await attempt(cluster, author, "POST", password({ keepSecret: false })).expectRefused("delete the Secret");
+  const namesake = await ns.expectNotReady(
+    await author.create(password({ rotation: "mine" })),
+    "PasswordMismatch",
+  );
+  await attempt(cluster, author, "PUT", { ...namesake, spec: { rotation: "again" } }).expectRefused(
+    "update the Secret",
+  );
+  await attempt(cluster, author, "PUT", {
+    ...namesake,
+    spec: { rotation: "mine", length: 9 },
+  }).expectAdmitted();
+  expect(await ns.entries(namesake)).toEqual({ password: first });
+  const editor = await userIn(cluster, ns, "edit");
+  await attempt(cluster, editor, "PUT", {
+    ...namesake,
+    spec: { rotation: "again", keepSecret: false },
+  }).expectAdmitted();
 });
 
 test("two leaders write one password for each rotation", async () => {

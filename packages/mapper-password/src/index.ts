@@ -1,13 +1,27 @@
 import { defineGenerator, NotReady, z } from "@svcbind/mapper-sdk";
 import { MAPPING_API_VERSION, outputName } from "@svcbind/mapper-sdk/internal";
 import { alphabetOf, CHARACTER_SETS, generate, type CharacterSet } from "./characters.js";
-import { Rotations } from "./rotations.js";
+import { decidePassword } from "./decide.js";
 
 const KIND = "Password";
 const ENTRY = "password";
 
 /** What `svcbind render` shows, since only the cluster makes the real one. */
 export const PLACEHOLDER = "PLACEHOLDER-generated-in-the-cluster";
+
+const ANEW = "set a new spec.rotation and change the password in the service";
+
+const lost = (secret: string, exists: boolean): NotReady =>
+  new NotReady("PasswordLost", {
+    cause: `${secret} ${exists ? `has no entry "${ENTRY}"` : "is gone"}, and a new password would lock out whoever has the old one`,
+    fix: `restore the Secret from a backup, or ${ANEW}`,
+  });
+
+const mismatched = (secret: string): NotReady =>
+  new NotReady("PasswordMismatch", {
+    cause: `the password in ${secret} was not made for this spec.rotation, and is left as it is`,
+    fix: `if the service has that password, remove spec.rotation or set its earlier value; otherwise restore the newer Secret, or ${ANEW}`,
+  });
 
 export default defineGenerator({
   apiVersion: MAPPING_API_VERSION,
@@ -28,29 +42,45 @@ export default defineGenerator({
     keepSecret: z
       .boolean()
       .optional()
-      .describe("Whether the Secret outlives this resource. A Password of the same name then takes it over."),
+      .describe("Whether the Secret outlives this resource, for a namesake to take over. Default: true."),
   }),
   columns: [{ name: "Rotation", type: "string", jsonPath: ".spec.rotation", priority: 1 }],
   stateful: true,
-  keepsSecret: ({ keepSecret = false }) => keepSecret,
+  keepsSecret: ({ keepSecret = true }) => keepSecret,
+  guardedEdits: [
+    {
+      when: "oldObject != null && object.spec.?rotation.orValue('') != oldObject.spec.?rotation.orValue('')",
+      verb: "update",
+      why: "a new spec.rotation replaces its password",
+    },
+    {
+      when: "!object.spec.?keepSecret.orValue(true) && (oldObject == null || oldObject.spec.?keepSecret.orValue(true))",
+      verb: "delete",
+      why: "with keepSecret: false it goes with the Password",
+    },
+  ],
 
-  map({ spec, metadata, previous, isLost, memo, isPreview, remember }) {
+  map({ spec, metadata, previous, isLost, traces, isPreview, remember }) {
     const { length, characters, exclude = "", rotation = "" } = spec;
-    const alphabet = alphabetOf(characters, exclude);
-    const rotations = new Rotations(memo);
-    remember(rotations.including(rotation));
-
-    if (!rotations.isNew(rotation)) {
-      if (previous?.has(ENTRY) && previous.bytes(ENTRY).length > 0) return { [ENTRY]: previous.bytes(ENTRY) };
-      if (previous || isLost) {
-        const secret = `Secret "${outputName({ kind: KIND, name: metadata.name })}"`;
-        const anew = memo.rotations ? "set a new spec.rotation" : "delete this Password and create it again";
-        throw new NotReady("PasswordLost", {
-          cause: `${secret} ${previous ? "has lost its password" : "is gone"}, and a new password would lock out whoever has the old one`,
-          fix: `restore the Secret from a backup, or ${anew} and change the password in the service`,
-        });
-      }
+    const { action, memo } = decidePassword({
+      ...traces!,
+      rotation,
+      uid: metadata.uid,
+      hasPassword: previous?.has(ENTRY) === true && previous.bytes(ENTRY).length > 0,
+      hasPast: previous !== undefined || isLost,
+    });
+    if (action === "reportLoss" || action === "reportMismatch") {
+      remember(memo);
+      const secret = `Secret "${outputName({ kind: KIND, name: metadata.name })}"`;
+      throw action === "reportLoss" ? lost(secret, previous !== undefined) : mismatched(secret);
     }
-    return { [ENTRY]: isPreview ? PLACEHOLDER : generate(alphabet, length) };
+
+    // Before the rotation is remembered, since a spec that fails here has not had its turn.
+    const alphabet = alphabetOf(characters, exclude);
+    remember(memo);
+    const entries = new Map<string, Buffer | string>(previous);
+    return action === "keep"
+      ? entries
+      : entries.set(ENTRY, isPreview ? PLACEHOLDER : generate(alphabet, length));
   },
 });

@@ -12,29 +12,30 @@ export const namespaceSchema = z
   .max(63)
   .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, "must be one namespace's exact name, with no wildcard");
 
-const specWith = <Selector extends z.ZodType>(selector: Selector) => z.object({
-  service: z
-    .object({ ...typeFields, name: z.string().min(1).max(253).describe("The name, in this namespace.") })
-    .describe("What is shared: a v1 Secret, a mapper, or any Provisioned Service."),
-  to: z
-    .object({
-      namespaces: z
-        .array(namespaceSchema)
-        .max(MAX_NAMESPACES)
-        .optional()
-        .describe("Namespaces, by their exact names."),
-      selector: selector
-        .optional()
-        .describe("Namespaces, by their labels. An empty selector matches none."),
-    })
-    .optional()
-    .describe("Who may import it. A namespace needs to be listed or to match, not both."),
-  entries: z
-    .array(entryNameSchema)
-    .max(LIMITS.outputEntries)
-    .optional()
-    .describe("The only entries to share. Default: all of them."),
-});
+const specWith = <Selector extends z.ZodType>(selector: Selector) =>
+  z.object({
+    service: z
+      .object({ ...typeFields, name: z.string().min(1).max(253).describe("The name, in this namespace.") })
+      .describe("What is shared: a v1 Secret, a mapper, or any Provisioned Service."),
+    to: z
+      .object({
+        namespaces: z
+          .array(namespaceSchema)
+          .max(MAX_NAMESPACES)
+          .optional()
+          .describe("Namespaces, by their exact names."),
+        selector: selector
+          .optional()
+          .describe("Namespaces, by their labels. An empty selector matches none."),
+      })
+      .optional()
+      .describe("Who may import it. A namespace needs to be listed or to match, not both."),
+    entries: z
+      .array(entryNameSchema)
+      .max(LIMITS.outputEntries)
+      .optional()
+      .describe("The only entries to share. Default: all of them."),
+  });
 
 /** What a stored export is read by. The CRD may have admitted it before it checked selectors. */
 export const exportSpecSchema = specWith(labelSelectorSchema);

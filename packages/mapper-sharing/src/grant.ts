@@ -30,7 +30,8 @@ function isValid(selector: LabelSelector): boolean {
 }
 
 /** An export with a mistake in it grants nothing new, and ends no grant either. */
-export type Standing = { is: "granted"; spec: ExportSpec } | { is: "unclear"; spec: ExportSpec | undefined } | { is: "refused" };
+export type Standing =
+  { is: "granted"; spec: ExportSpec } | { is: "unclear"; spec: ExportSpec | undefined } | { is: "refused" };
 
 const specs = new WeakMap<KubeObject, ExportSpec | undefined>();
 
@@ -41,7 +42,10 @@ function specOf(bindingExport: KubeObject): ExportSpec | undefined {
   return specs.get(bindingExport);
 }
 
-export function findExport({ namespace, name }: ExportName, read: RunInputs): Promise<KubeObject | undefined> {
+export function findExport(
+  { namespace, name }: ExportName,
+  read: RunInputs,
+): Promise<KubeObject | undefined> {
   return read.inNamespace(namespace).find({ apiVersion: exportKind.apiVersion, kind: exportKind.kind, name });
 }
 
@@ -64,5 +68,7 @@ export async function standingOf(
   if (!isValid(selector)) return { is: "unclear", spec };
   const namespace = await read.findClusterScoped({ ...NAMESPACE, name: consumer });
   const labels = { ...namespace?.metadata.labels, [NAME_LABEL]: consumer };
-  return (namespace || isPreview) && matchesSelector(selector, labels) ? { is: "granted", spec } : { is: "refused" };
+  return (namespace || isPreview) && matchesSelector(selector, labels)
+    ? { is: "granted", spec }
+    : { is: "refused" };
 }

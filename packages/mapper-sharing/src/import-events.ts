@@ -10,7 +10,10 @@ export interface ImportEvent {
 }
 
 /** What a change of an import means to the owners of the exports that it leaves and takes up. */
-export function importEvents(object: KubeObject | undefined, previous: KubeObject | undefined): ImportEvent[] {
+export function importEvents(
+  object: KubeObject | undefined,
+  previous: KubeObject | undefined,
+): ImportEvent[] {
   const [before, after] = [exportHeldBy(previous), exportHeldBy(object)];
   if (before === after) return [];
   const { metadata } = (object ?? previous)!;
@@ -21,8 +24,10 @@ export function importEvents(object: KubeObject | undefined, previous: KubeObjec
   };
 
   const events: ImportEvent[] = [];
-  if (before && object && conditionOf(object)?.reason === "Revoked") events.push(event(before, "ImportRevoked", "has been emptied"));
-  else if (before) events.push(event(before, "ImportEnded", object ? "has moved to another export" : "was deleted"));
+  if (before && object && conditionOf(object)?.reason === "Revoked")
+    events.push(event(before, "ImportRevoked", "has been emptied"));
+  else if (before)
+    events.push(event(before, "ImportEnded", object ? "has moved to another export" : "was deleted"));
   if (after) events.push(event(after, "ImportStarted", "has received the entries"));
   return events;
 }

@@ -21,7 +21,9 @@ const specSchema = z.object({
 });
 
 const grantSchema = specSchema.shape.from
-  .extend({ since: z.string().meta({ format: "date-time" }).optional().describe("Since when it has held them.") })
+  .extend({
+    since: z.string().meta({ format: "date-time" }).optional().describe("Since when it has held them."),
+  })
   .describe("The BindingExport whose entries the Secret holds.");
 
 // The same words whether the export exists or not, so that a stranger learns nothing.
@@ -70,7 +72,8 @@ export const importMapper = defineImport({
     // Whoever asks for a preview may have no right to read anything in the other namespace.
     if (previous?.has("host")) remark(previous.bytes("host"));
 
-    const isHeld = (previous !== undefined || isLost) && memo.namespace === from.namespace && memo.name === from.name;
+    const isHeld =
+      (previous !== undefined || isLost) && memo.namespace === from.namespace && memo.name === from.name;
     const standing = await standingOf(await findExport(from, read), consumer, read, isPreview);
     if (standing.is === "unclear" && isHeld) throw new NotReady("InvalidExport", MISTAKEN);
     if (standing.is !== "granted") throw new NotReady(NOT_GRANTED, UNGRANTED);
@@ -79,7 +82,9 @@ export const importMapper = defineImport({
     const entries = await sharedEntries(granted, home);
     const origin = await traceOrigin(granted.service, (ref) => home.find(ref));
     const begins = isPreview ? undefined : timestamp(new Date());
-    const since = isHeld ? (z.iso.datetime().safeParse(memo.since).data ?? metadata.creationTimestamp) : begins;
+    const since = isHeld
+      ? (z.iso.datetime().safeParse(memo.since).data ?? metadata.creationTimestamp)
+      : begins;
     const grant = { ...from, ...(since && { since }) };
     report({ grant, origin: sharedOrigin(origin, granted.entries) });
     const crd = isPreview ? memo.crd : await exportsCrdUid(read, memo);

@@ -1,7 +1,8 @@
 import { compareText, conditionOf, isObserved } from "@svcbind/kube";
 import type { KubeObject } from "@svcbind/mapper-sdk";
 import {
-  bindingNameOf, entryNamesOf,
+  bindingNameOf,
+  entryNamesOf,
   fieldAt,
   MAPPING_API_VERSION,
   textAt,
@@ -17,7 +18,8 @@ export const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace
 /** The key of the export whose entries an import holds, by its own status. */
 export function exportHeldBy(bindingImport: KubeObject | undefined): string | undefined {
   if (!bindingImport) return undefined;
-  const keyAt = (...path: string[]): string => ["namespace", "name"].map((field) => textAt(bindingImport, ...path, field)).join("/");
+  const keyAt = (...path: string[]): string =>
+    ["namespace", "name"].map((field) => textAt(bindingImport, ...path, field)).join("/");
   if (fieldAt(bindingImport, "status", "grant")) return keyAt("status", "grant");
   // One that has been paused or broken since before status.grant existed holds what its spec names.
   const isEmpty = bindingNameOf(bindingImport) === undefined || entryNamesOf(bindingImport)?.length === 0;
@@ -50,7 +52,10 @@ export class Importers {
     if (after && bindingImport) {
       const { namespace = "", name } = bindingImport.metadata;
       const importers = this.#byExport.get(after) ?? new Map<string, Importer>();
-      this.#byExport.set(after, importers.set(keyOf(bindingImport), { namespace, name, ...(since && { since }) }));
+      this.#byExport.set(
+        after,
+        importers.set(keyOf(bindingImport), { namespace, name, ...(since && { since }) }),
+      );
     }
     return [before, after].filter((key) => key !== undefined);
   }

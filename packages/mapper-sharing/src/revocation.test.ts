@@ -1,6 +1,12 @@
 import { MemoryReader, type KubeObject } from "@svcbind/kube";
 import { defineMapper, NotReady, z } from "@svcbind/mapper-sdk";
-import { MAPPING_API_VERSION as apiVersion, outputName, ownEntries, PAUSED_ANNOTATION, previewMapper } from "@svcbind/mapper-sdk/internal";
+import {
+  MAPPING_API_VERSION as apiVersion,
+  outputName,
+  ownEntries,
+  PAUSED_ANNOTATION,
+  previewMapper,
+} from "@svcbind/mapper-sdk/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { importMapper } from "./import.js";
@@ -34,7 +40,13 @@ const MAPPERS = {
   "edge/BindingImport/db": { from: { namespace: "shop", name: "db" } },
   "edge/Copy/third": { service: link("BindingImport", "db") },
 };
-const [IMPORT, FIRST, SECOND, EDGE_IMPORT, THIRD] = Object.keys(MAPPERS) as [string, string, string, string, string];
+const [IMPORT, FIRST, SECOND, EDGE_IMPORT, THIRD] = Object.keys(MAPPERS) as [
+  string,
+  string,
+  string,
+  string,
+  string,
+];
 const CRD = "/CustomResourceDefinition/bindingexports.mapping.service.binding";
 
 /** A cluster in memory. A mapper runs only when it is told to, and remembers nothing between runs, as after a restart. */
@@ -55,9 +67,19 @@ class World {
   #put(key: string, fields: object, version = apiVersion) {
     const [namespace, kind, name] = key.split("/");
     const old = this.objects.get(key);
-    const identity = { uid: `${++this.#uids}`, creationTimestamp: new Date(this.now).toISOString(), generation: 0 };
+    const identity = {
+      uid: `${++this.#uids}`,
+      creationTimestamp: new Date(this.now).toISOString(),
+      generation: 0,
+    };
     const metadata = { ...(old?.metadata ?? identity), namespace: namespace || undefined, name };
-    this.objects.set(key, { ...old, apiVersion: version, kind, ...fields, metadata: { ...metadata, generation: metadata.generation + 1 } });
+    this.objects.set(key, {
+      ...old,
+      apiVersion: version,
+      kind,
+      ...fields,
+      metadata: { ...metadata, generation: metadata.generation + 1 },
+    });
   }
 
   installCrd() {
@@ -65,7 +87,10 @@ class World {
   }
 
   setSource(owner: string, hasPassword: boolean) {
-    const data = { host: btoa(`host of ${owner}`), ...(hasPassword && { password: btoa(`password of ${owner}`) }) };
+    const data = {
+      host: btoa(`host of ${owner}`),
+      ...(hasPassword && { password: btoa(`password of ${owner}`) }),
+    };
     this.#put(`${owner}/Secret/db`, { data }, "v1");
   }
 
@@ -96,7 +121,9 @@ class World {
     const kinds = [{ apiVersion, kind: "BindingExport", plural: "bindingexports", namespaced: true }];
     const reader = new MemoryReader(this.objects.values(), kinds);
     const mapper = object.kind === "Copy" ? copier : importMapper;
-    const { status, secret } = await previewMapper(mapper, object, reader, new Date((this.now += 1000)), { isPreview: false });
+    const { status, secret } = await previewMapper(mapper, object, reader, new Date((this.now += 1000)), {
+      isPreview: false,
+    });
     this.objects.set(key, { ...object, status });
     if (secret) this.objects.set(this.outputKey(key), secret);
   }
@@ -170,14 +197,20 @@ const ENDINGS: Event[] = [
     [`${key} is deleted`, (world) => world.delete(key)],
     [`${key} is applied`, (world) => world.apply(key, {})],
   ]),
-  ...each(["a", "b"], (namespace) => [[`the import names ${namespace}`, (world) => world.apply(IMPORT, { from: { namespace, name: "db" } })]]),
+  ...each(["a", "b"], (namespace) => [
+    [`the import names ${namespace}`, (world) => world.apply(IMPORT, { from: { namespace, name: "db" } })],
+  ]),
   ["first reads a Secret of its own", (world) => world.apply(FIRST, { service: secretRef("db") })],
-  ["shop exports a Secret of its own", (world) => world.apply("shop/BindingExport/db", { service: secretRef("db") })],
+  [
+    "shop exports a Secret of its own",
+    (world) => world.apply("shop/BindingExport/db", { service: secretRef("db") }),
+  ],
 ];
 
 const EVENTS = new Map([...MISHAPS, ...ENDINGS]);
 const RUNS = { seed: Number(process.env.SEED ?? 22), numRuns: Number(process.env.RUNS ?? 100) };
-const orders = (events: Event[]) => fc.array(fc.constantFrom(...events.map(([name]) => name)), { maxLength: 12, size: "max" });
+const orders = (events: Event[]) =>
+  fc.array(fc.constantFrom(...events.map(([name]) => name)), { maxLength: 12, size: "max" });
 
 async function after(names: string[]) {
   const world = await World.start();
@@ -190,11 +223,20 @@ describe("whatever the order of events", { timeout: Math.max(60_000, RUNS.numRun
   test("nothing keeps a value whose grant has ended", async () => {
     // Only a mapper that is stuck can keep anything, so most orders begin with some.
     const stuck = fc.subarray([FIRST, SECOND, THIRD].flatMap((key) => [`${key} breaks`, `${key} is paused`]));
-    const last = fc.constantFrom("a/BindingExport/db is deleted", "a/BindingExport/db keeps the password at home", "all comes to rest");
+    const last = fc.constantFrom(
+      "a/BindingExport/db is deleted",
+      "a/BindingExport/db keeps the password at home",
+      "all comes to rest",
+    );
     await fc.assert(
-      fc.asyncProperty(stuck, orders([...MISHAPS, ...ENDINGS, ...ENDINGS]), last, async (first, then, ending) => {
-        expect((await after([...first, ...then, "all comes to rest", ending])).unlawful()).toEqual([]);
-      }),
+      fc.asyncProperty(
+        stuck,
+        orders([...MISHAPS, ...ENDINGS, ...ENDINGS]),
+        last,
+        async (first, then, ending) => {
+          expect((await after([...first, ...then, "all comes to rest", ending])).unlawful()).toEqual([]);
+        },
+      ),
       RUNS,
     );
   });
@@ -238,7 +280,10 @@ test("a selector with a mistake in it ends no grant and makes none, while entrie
   const world = await World.start();
   world.apply("a/BindingExport/db", { to: { selector: { matchLabels: { team: "a b" } } } });
   await world.settle();
-  expect([world.reason(IMPORT), world.values(IMPORT)]).toEqual(["InvalidExport", ["host of a", "password of a"]]);
+  expect([world.reason(IMPORT), world.values(IMPORT)]).toEqual([
+    "InvalidExport",
+    ["host of a", "password of a"],
+  ]);
   world.apply("a/BindingExport/db", { entries: ["host"] });
   await world.settle();
   expect(world.values(IMPORT)).toEqual(["host of a"]);
@@ -281,7 +326,11 @@ test("an import says since when it has held the entries, until a revocation", as
   const grant = () => world.objects.get(IMPORT).status.grant;
   const first = grant();
   expect(first).toEqual({ namespace: "a", name: "db", since: expect.stringMatching(/Z$/) });
-  for (const name of [`${IMPORT} loses its Secret`, "a's source drops its password", "the import has a typo"]) {
+  for (const name of [
+    `${IMPORT} loses its Secret`,
+    "a's source drops its password",
+    "the import has a typo",
+  ]) {
     await EVENTS.get(name)!(world);
     await world.settle();
     expect(grant()).toEqual(first);

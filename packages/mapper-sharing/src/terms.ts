@@ -6,7 +6,11 @@ import { findExport, standingOf, type ExportName, type Standing } from "./grant.
 
 type Question = GrantInput<{ from: ExportName }>;
 
-const EXPORTS_CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", name: groupResource(exportKind) };
+const EXPORTS_CRD = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  name: groupResource(exportKind),
+};
 
 /** How long owners have to put their exports back, once the CRD is installed again. */
 export const REINSTALL_PATIENCE_MS = 15 * 60_000;
@@ -21,7 +25,8 @@ export function exportsCrdUid(read: RunInputs, memo: Memo): Promise<string | und
 
 /** Deleting a CRD deletes all of its resources, and no owner has asked for that. Gives the end of the wait for one. */
 function awaitedUntil(crd: KubeObject | undefined, { memo, metadata, now }: Question): Date | undefined {
-  if (!crd || crd.metadata.deletionTimestamp) throw new NotReady("KindNotFound", "the CRD of BindingExport is gone");
+  if (!crd || crd.metadata.deletionTimestamp)
+    throw new NotReady("KindNotFound", "the CRD of BindingExport is gone");
   const { uid, creationTimestamp = "" } = crd.metadata;
   const isReinstalled = memo.crd ? memo.crd !== uid : creationTimestamp > (metadata.creationTimestamp ?? "");
   const until = new Date(Date.parse(creationTimestamp) + REINSTALL_PATIENCE_MS);

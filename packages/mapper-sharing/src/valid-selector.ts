@@ -6,7 +6,10 @@ const MOST_TERMS = 64;
 const MOST_VALUES = 1024;
 
 const NOT_A_KEY = "is not a label key";
-const value = z.string().max(63).regex(new RegExp(`^(${NAME})?$`), "is not a label value");
+const value = z
+  .string()
+  .max(63)
+  .regex(new RegExp(`^(${NAME})?$`), "is not a label value");
 
 const matchLabels = withRule(z.record(z.string(), value).meta({ maxProperties: MOST_TERMS }), {
   cel: `self.all(key, key.matches('${KEY.source}'))`,
@@ -31,6 +34,10 @@ const requirement = withRule(
 export const validSelectorSchema = z
   .object({
     matchLabels: matchLabels.optional().describe("Labels that must have these values."),
-    matchExpressions: z.array(requirement).max(MOST_TERMS).optional().describe("Requirements that must all hold."),
+    matchExpressions: z
+      .array(requirement)
+      .max(MOST_TERMS)
+      .optional()
+      .describe("Requirements that must all hold."),
   })
   .meta({ "x-kubernetes-map-type": "atomic" });

@@ -4,7 +4,55 @@ pods:
     - "--leader-elect"
 secretKinds:
   - "Password.mapping.service.binding"
-authorPolicy: []
+authorPolicy:
+  - apiVersion: "admissionregistration.k8s.io/v1"
+    kind: "ValidatingAdmissionPolicy"
+    metadata:
+      name: "__PREFIX__-password-author"
+      labels:
+        app.kubernetes.io/name: "svcbind"
+        app.kubernetes.io/instance: "__PREFIX__"
+        app.kubernetes.io/component: "password"
+    spec:
+      failurePolicy: "Fail"
+      matchConstraints:
+        matchPolicy: "Equivalent"
+        namespaceSelector: {}
+        objectSelector: {}
+        resourceRules:
+          - apiGroups:
+              - "mapping.service.binding"
+            apiVersions:
+              - "*"
+            operations:
+              - "CREATE"
+              - "UPDATE"
+            resources:
+              - "passwords"
+            scope: "Namespaced"
+      matchConditions:
+        - name: "spec-changed"
+          expression: "oldObject == null || object.spec != oldObject.spec"
+      variables: []
+      validations:
+        - reason: "Forbidden"
+          expression: "!(oldObject != null && object.spec.?rotation.orValue('') != oldObject.spec.?rotation.orValue('')) || authorizer.group('').resource('secrets').namespace(request.namespace).name(object.metadata.name + '-password').check('update').allowed()"
+          message: "you need the right to update the Secret NAME-password, since a new spec.rotation replaces its password"
+        - reason: "Forbidden"
+          expression: "!(!object.spec.?keepSecret.orValue(true) && (oldObject == null || oldObject.spec.?keepSecret.orValue(true))) || authorizer.group('').resource('secrets').namespace(request.namespace).name(object.metadata.name + '-password').check('delete').allowed()"
+          message: "you need the right to delete the Secret NAME-password, since with keepSecret: false it goes with the Password"
+  - apiVersion: "admissionregistration.k8s.io/v1"
+    kind: "ValidatingAdmissionPolicyBinding"
+    metadata:
+      name: "__PREFIX__-password-author"
+      labels:
+        app.kubernetes.io/name: "svcbind"
+        app.kubernetes.io/instance: "__PREFIX__"
+        app.kubernetes.io/component: "password"
+    spec:
+      policyName: "__PREFIX__-password-author"
+      validationActions:
+        - "Deny"
 policies: []
 objects:
   - apiVersion: "rbac.authorization.k8s.io/v1"
@@ -233,7 +281,7 @@ crds:
                       type: "string"
                       maxLength: 253
                     keepSecret:
-                      description: "Whether the Secret outlives this resource. A Password of the same name then takes it over."
+                      description: "Whether the Secret outlives this resource, for a namesake to take over. Default: true."
                       type: "boolean"
                 status:
                   description: "What the controller last found."

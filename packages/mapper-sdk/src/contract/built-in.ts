@@ -1,4 +1,4 @@
-// What only svcbind's own mappers use: the steps of a Recipe, and the grants of a BindingImport.
+// What only svcbind's own mappers use: the steps of a Recipe, the custody of a Password, and the grants of a BindingImport.
 import type { ObjectMeta } from "@svcbind/kube";
 import type { Memo, RunInputs } from "./context.js";
 import type { Entries } from "./entries.js";
@@ -24,6 +24,23 @@ export interface Step extends Partial<Omit<StepContext, "isFed">> {
   spec: unknown;
   /** The output of the step before. Without it, the service is read as the step's mapper alone would read it. */
   entries?: Entries | undefined;
+}
+
+/** What a stateful mapper can compare, to tell whether its Secret and its resource have the same past. */
+export interface OutputTraces {
+  onSecret: Memo | undefined;
+  onResource: Memo | undefined;
+  /** Whether the status has the Secret's revision. Undefined if it has none. */
+  isReported: boolean | undefined;
+}
+
+/** An edit of a resource that costs its Secret, and so needs the author's own right on that Secret. */
+export interface GuardedEdit {
+  /** In CEL, over `object` and `oldObject`, which is null for a new resource. */
+  when: string;
+  verb: "update" | "delete";
+  /** Ends the refusal, after "since". */
+  why: string;
 }
 
 /** What the owner of borrowed entries allows at present. */

@@ -1,5 +1,5 @@
 import type { KubeObject, LabelSelector, ObjectMeta, TypeRef } from "@svcbind/kube";
-import type { Step, StepContext } from "./built-in.js";
+import type { OutputTraces, Step, StepContext } from "./built-in.js";
 import type { Entries } from "./entries.js";
 import type { InputRef, Inputs } from "./inputs.js";
 import type { Mapper, SecretMapper } from "./mapper.js";
@@ -84,6 +84,11 @@ export interface MapContext<Spec, Status = object> extends RunContext<Status> {
 /** All that `map` is given by a mapper that has no service. */
 export interface GeneratorContext<Spec, Status = object> extends RunContext<Status> {
   spec: Spec;
+  /**
+   * Set for a stateful mapper.
+   * @internal
+   */
+  traces?: OutputTraces;
 }
 
 export type EntryValue = string | Uint8Array;

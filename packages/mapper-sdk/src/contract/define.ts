@@ -12,7 +12,13 @@ import type {
   MapperOptions,
   OutputOptions,
 } from "./options.js";
-import { forwarderStatusSchema, importStatusSchema, inheritSchema, mapperStatusSchema, serviceSchema } from "./schemas.js";
+import {
+  forwarderStatusSchema,
+  importStatusSchema,
+  inheritSchema,
+  mapperStatusSchema,
+  serviceSchema,
+} from "./schemas.js";
 
 function define(
   identity: MapperIdentity,
@@ -115,6 +121,7 @@ export function defineGenerator<Schema extends z.ZodObject, Status extends z.Zod
     ...writing(options),
     stateful: options.stateful ?? false,
     keepsSecret: options.keepsSecret as GeneratorMapper["keepsSecret"],
+    guardedEdits: options.guardedEdits,
     map: (context) => options.map(context as Parameters<typeof options.map>[0]),
   };
 }

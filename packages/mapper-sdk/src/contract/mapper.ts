@@ -1,5 +1,5 @@
 import type { KindDefinition, KubeObject, ObjectRef, Reader } from "@svcbind/kube";
-import type { GrantAnswer, GrantInput } from "./built-in.js";
+import type { GrantAnswer, GrantInput, GuardedEdit } from "./built-in.js";
 import type { ChooseContext, GeneratorContext, MapContext, MapResult } from "./context.js";
 
 /** A kind of which the mapper may read any object. It gets that right, and its authors must have it too. */
@@ -61,6 +61,8 @@ export interface GeneratorMapper extends WritingMapper {
   stateful: boolean;
   /** @internal */
   keepsSecret?: ((spec: object) => boolean) | undefined;
+  /** @internal */
+  guardedEdits?: readonly GuardedEdit[] | undefined;
   /** @internal */
   map(context: GeneratorContext<object>): MapResult;
 }

@@ -1,6 +1,6 @@
 import type { KubeObject, ObjectRef, PrinterColumn } from "@svcbind/kube";
 import type * as z from "zod";
-import type { GrantAnswer, GrantInput } from "./built-in.js";
+import type { GrantAnswer, GrantInput, GuardedEdit } from "./built-in.js";
 import type { ChooseContext, GeneratorContext, MapContext, MapResult } from "./context.js";
 import type { FixedRead, OtherKind } from "./mapper.js";
 
@@ -63,14 +63,17 @@ export interface GeneratorOptions<
   /**
    * The output cannot be made again, as a password cannot. The SDK then confirms what `map` saw by live reads
    * before it stores new data, undoes an edit or a deletion from memory, and copies the memo to the resource.
+   * What `map` remembers before it throws NotReady is stored too.
    * @internal
    */
   stateful?: boolean;
   /**
-   * Whether the Secret outlives this resource. It then has no owner, and a namesake takes it over.
+   * Whether a stateful mapper's Secret outlives this resource. It then has no owner, and a namesake takes it over.
    * @internal
    */
   keepsSecret?(this: void, spec: z.output<Schema>): boolean;
+  /** @internal */
+  guardedEdits?: readonly GuardedEdit[];
   /** Throw NotReady when a person must act. Any other error is retried, and its message is never shown. */
   map(context: GeneratorContext<z.output<Schema>, z.output<Status>>): MapResult;
 }

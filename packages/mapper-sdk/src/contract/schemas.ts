@@ -91,7 +91,10 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
 });
 
 export const importStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true }).extend({
-  grantRecord: z.string().optional().describe("The controller's record of what has been withdrawn, should the Secret be lost."),
+  grantRecord: z
+    .string()
+    .optional()
+    .describe("The controller's record of what has been withdrawn, should the Secret be lost."),
 });
 
 export const forwarderStatusSchema = mapperStatusSchema.omit({ inheritedFrom: true }).extend({

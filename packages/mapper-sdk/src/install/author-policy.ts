@@ -8,6 +8,7 @@ import {
   writesOf,
 } from "@svcbind/conventions/install";
 import type { Placement, Validation } from "@svcbind/conventions/install";
+import { outputName } from "../runtime/output/provenance.js";
 import { referenceFieldsOf } from "../runtime/run/declared-reads.js";
 import type { FixedRead, Mapper } from "../contract/mapper.js";
 
@@ -71,12 +72,21 @@ function fixedReadChecks({ role, alsoReads, definition }: Mapper, hasReferences:
   ];
 }
 
-/** Refuses a mapper resource that would read what its author may not. */
+function guardedEditChecks(mapper: Mapper): Validation[] {
+  const suffix = outputName({ kind: mapper.definition.kind, name: "" });
+  const output = `authorizer.group('').resource('secrets').namespace(request.namespace).name(object.metadata.name + '${suffix}')`;
+  return ((mapper.role === "generator" && mapper.guardedEdits) || []).map(({ when, verb, why }) => ({
+    expression: `!(${when}) || ${output}.check('${verb}').allowed()`,
+    message: `you need the right to ${verb} the Secret NAME${suffix}, since ${why}`,
+  }));
+}
+
+/** Refuses a mapper resource that would read or destroy what its author may not. */
 export function authorPolicy(mapper: Mapper, placement: Placement): KubeObject[] {
   const { definition } = mapper;
   const references = referenceFieldsOf(mapper).map((field) => referenceIn(mapper, field));
   const count = references.reduce((sum, { maxItems }) => sum + maxItems, 0);
-  const fixed = fixedReadChecks(mapper, references.length > 0);
+  const fixed = [...fixedReadChecks(mapper, references.length > 0), ...guardedEditChecks(mapper)];
   if (count + fixed.length > MAX_CHECKS) {
     const room = `its admission policy has room for ${MAX_CHECKS - fixed.length}`;
     throw new TypeError(`${definition.kind} can name ${count} objects, and ${room}; lower a list's .max(n)`);

@@ -1,6 +1,8 @@
 import type { Controller, KubeObject, Reader, Runtime } from "@svcbind/kube";
 import type { Mapper } from "../contract/mapper.js";
+import { isStateful } from "./output/memo.js";
 import { MAPPER_READS_LABEL } from "./output/provenance.js";
+import { watchForCollected } from "./output/salvage.js";
 import { Reconciler } from "./reconciler.js";
 import { guardProcess } from "./run/stray-errors.js";
 
@@ -19,7 +21,9 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
     const [namespace, name = ""] = key.split("/");
     const object = resources.get({ namespace, name });
     if (!object) return reconciler.forget(key);
-    await (object.metadata.deletionTimestamp ? reconciler.withdraw(key, object, reader) : reconciler.reconcile(key, object, reader));
+    await (object.metadata.deletionTimestamp
+      ? reconciler.withdraw(key, object, reader)
+      : reconciler.reconcile(key, object, reader));
   }
 
   // A run that a lost Lease left behind can fail at any time, so the guard stays for the life of the process.
@@ -38,6 +42,12 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
       if (!object || !previous || !reconciler.isOwnWrite(key, object)) queue.add(key);
     },
   });
+  if (isStateful(mapper))
+    watchForCollected(
+      runtime,
+      (location) => resources.get(location),
+      (resource, secret) => reconciler.salvage(keyOf(resource), secret),
+    );
   await resources.synced();
 }
 

@@ -1,7 +1,8 @@
 import type { KubeObject, NotReady, Reader } from "@svcbind/kube";
 import type { Mapper, SecretMapper } from "../contract/mapper.js";
 import { attempt } from "./attempt.js";
-import { isStateful } from "./output/memo.js";
+import { inCustody } from "./output/custody.js";
+import { formatMemo, isStateful } from "./output/memo.js";
 import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output/output.js";
 import { annotationOf, MEMO_ANNOTATION, outputRef } from "./output/provenance.js";
 import { isPaused, nothingToHold } from "./pause.js";
@@ -17,6 +18,8 @@ export interface SecretOptions {
   live?: Reader;
   /** The output as this process last knew it to be right. */
   lastInPlace?: KubeObject | undefined;
+  /** A stateful mapper's Secret that was restored, and that the garbage collector took at once. */
+  collected?: KubeObject | undefined;
 }
 
 export interface SecretDecision extends OutputDecision {
@@ -24,6 +27,8 @@ export interface SecretDecision extends OutputDecision {
   existing?: KubeObject | undefined;
   /** The output takes something away that a grant has ceased to allow, so nothing may hold it up. */
   withdraws?: boolean;
+  /** What a stateful mapper remembered before it failed. */
+  memo?: string | undefined;
   /** When to decide again, even in a pause. */
   recheckAt?: Date | undefined;
 }
@@ -51,14 +56,15 @@ export async function decideSecret(
   scope: EvaluationScope,
   reader: Reader,
   chainFault: () => Promise<NotReady | undefined>,
-  { mappers, isPreview, now, live = reader, lastInPlace }: SecretOptions,
+  { mappers, isPreview, now, live = reader, lastInPlace, collected }: SecretOptions,
 ): Promise<SecretDecision> {
   const { object, record } = scope;
   const { value: existing, problem: unreadable } = await attempt(() => reader.get(outputRef(object)));
   if (unreadable) return { problem: unreadable };
-  if (existing && !isOutputOf(object, existing)) return { problem: notOurs(existing) };
+  if (existing && !isOutputOf(object, existing))
+    return { problem: notOurs(existing, isStateful(mapper) ? object : undefined) };
 
-  const held = heldOutput(mapper, object, existing, lastInPlace);
+  const held = heldOutput(mapper, object, existing, lastInPlace) ?? collected;
   const observer = new RevocationObserver(mapper, object, held, { reader, live, isPreview, now });
   const holding = await observer.holding();
   const isFrozen = isPaused(object) || object.metadata.deletionTimestamp !== undefined;
@@ -79,5 +85,8 @@ export async function decideSecret(
     const refusal = await attempt(async () => checkWritable(object, output, existing));
     if (refusal.problem) decision = refusal;
   }
-  return { ...decision, existing, withdraws: isWithdrawal, recheckAt: observer.recheckAt };
+  const decided = { ...decision, existing, withdraws: isWithdrawal, recheckAt: observer.recheckAt };
+  if (!isStateful(mapper)) return decided;
+  const memo = ran.problem && run.remembered && formatMemo(run.remembered);
+  return { ...decided, memo, output: inCustody(mapper, object, decision.output, held, memo) };
 }

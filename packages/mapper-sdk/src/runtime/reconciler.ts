@@ -25,6 +25,7 @@ export class Reconciler {
   readonly #pacer = new Pacer();
   readonly #crashes = new Map<string, number>();
   readonly #inFlight = new Map<string, KubeObject>();
+  readonly #collected = new Map<string, KubeObject>();
   readonly #warned = new Set<string>();
 
   constructor(
@@ -40,6 +41,13 @@ export class Reconciler {
   forget(key: string): void {
     this.#writer.forget(key);
     this.#crashes.delete(key);
+    this.#collected.delete(key);
+  }
+
+  /** The Secret is put back on the next pass, unless there is another by then. */
+  salvage(key: string, secret: KubeObject): void {
+    this.#collected.set(key, secret);
+    this.queue.add(key);
   }
 
   /** Whether the change is only what this process is writing, which must not run the mapper again. */
@@ -65,24 +73,36 @@ export class Reconciler {
       hooks: this.#hooksFor(key, resource),
       live: this.#live,
       lastInPlace: this.#writer.lastInPlace(key),
+      collected: this.#collected.get(key),
     });
     this.#scheduleNextRun(key, evaluation);
     this.#warnOnce(evaluation.undeclared);
 
-    const { output, existing } = evaluation;
+    const { output, existing, problem } = evaluation;
+    let memo = output
+      ? output.notes[MEMO_ANNOTATION]
+      : (annotationOf(existing, MEMO_ANNOTATION) ?? evaluation.memo);
     if (output) {
       if (isStateful(mapper) && existing && !hasData(existing, output))
         await this.#confirm(resource, existing);
-      try {
-        evaluation.existing = await this.#writer.write(key, resource, output, existing);
-        if (!evaluation.existing) return;
-      } catch (error) {
-        if (!(error instanceof NotReady)) throw error;
-        if (error instanceof Postponed) this.queue.addAfter(key, error.retryMs);
-        evaluation.problem = error;
+      const { value: written, problem: refusal } = await attempt(() =>
+        this.#writer.write(key, resource, output, existing),
+      );
+      if (refusal) {
+        if (refusal instanceof Postponed) this.queue.addAfter(key, refusal.retryMs);
+        evaluation.problem = refusal;
+        memo = undefined;
+        // The status must not vouch for a Secret before that Secret has the mapper's word on it.
+        if (isStateful(mapper)) evaluation.existing = undefined;
+      } else {
+        if (!written) return;
+        evaluation.existing = written;
+        this.#collected.delete(key);
+        // A Secret that a stateful mapper disputes is not put back, so that a person can bring the right one.
+        if (!isStateful(mapper) || !problem) this.#writer.remember(key, written);
       }
     }
-    const object = copiesMemo(mapper) ? await this.#copyMemo(key, resource, evaluation.existing) : resource;
+    const object = copiesMemo(mapper) ? await this.#copyMemo(key, resource, memo) : resource;
     const status = mapperStatus(object, evaluation, new Date());
     await this.#ownWrite(key, { ...object, status }, () =>
       runtime.writeStatus(mapper.definition, object, status),
@@ -155,8 +175,7 @@ export class Reconciler {
       throw new ApiError(409, "Conflict", "the cache is behind");
   }
 
-  async #copyMemo(key: string, object: KubeObject, secret: KubeObject | undefined): Promise<KubeObject> {
-    const memo = annotationOf(secret, MEMO_ANNOTATION);
+  async #copyMemo(key: string, object: KubeObject, memo: string | undefined): Promise<KubeObject> {
     if (memo === undefined || memo === annotationOf(object, MEMO_ANNOTATION)) return object;
     const { resourceVersion } = object.metadata;
     const patch = { metadata: { resourceVersion, annotations: { [MEMO_ANNOTATION]: memo } } };

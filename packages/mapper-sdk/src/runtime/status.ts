@@ -6,7 +6,13 @@ import { directoryOf } from "./output/directory.js";
 import { ownEntries } from "../contract/entries.js";
 import type { Evaluation } from "./evaluate.js";
 import { revisionOf } from "./output/output.js";
-import { annotationOf, bindingNameOf, GRANTS_ANNOTATION, INHERITED_ANNOTATION, namedRef } from "./output/provenance.js";
+import {
+  annotationOf,
+  bindingNameOf,
+  GRANTS_ANNOTATION,
+  INHERITED_ANNOTATION,
+  namedRef,
+} from "./output/provenance.js";
 import { UPSTREAM_PENDING } from "./run/read-record.js";
 import { entryNamesOf, ownStatusOf } from "../contract/schemas.js";
 
@@ -92,7 +98,8 @@ export function mapperStatus(object: KubeObject, evaluation: Evaluation, now: Da
     !link && ready.status === "Unknown" ? { ...ready, type: UP_TO_DATE } : upToDateFinding(link);
   const fields = Object.entries({
     ...ownFields(object, evaluation),
-    ...(evaluation.isImport && evaluation.existing && { grantRecord: annotationOf(evaluation.existing, GRANTS_ANNOTATION) }),
+    ...(evaluation.isImport &&
+      evaluation.existing && { grantRecord: annotationOf(evaluation.existing, GRANTS_ANNOTATION) }),
     observedGeneration: object.metadata.generation,
     conditions: withFindings(object, [ready, upToDate], now),
     binding: name && { name },

@@ -1,13 +1,14 @@
 import { compareText, fieldAt, NotReady, type KubeObject } from "@svcbind/kube";
 import * as z from "zod";
 import { LIMITS } from "../../contract/limits.js";
-import type { Mapper } from "../../contract/mapper.js";
+import type { GeneratorMapper, Mapper } from "../../contract/mapper.js";
 import { MEMO_ANNOTATION, parseAnnotation } from "./provenance.js";
 import type { Memo } from "../../contract/context.js";
 
 const memoSchema = z.record(z.string(), z.string());
 
-export const isStateful = (mapper: Mapper): boolean => mapper.role === "generator" && mapper.stateful;
+export const isStateful = (mapper: Mapper): mapper is GeneratorMapper & { stateful: true } =>
+  mapper.role === "generator" && mapper.stateful;
 
 /** A restore from backup keeps a resource's annotations and drops its status, so a memo that must last goes there. */
 export const copiesMemo = (mapper: Mapper): boolean =>
@@ -19,8 +20,13 @@ export function memoOf(object: KubeObject | undefined): Memo | undefined {
 }
 
 /** What the mapper is told that it remembered. An import's status names its lender, should the Secret be lost. */
-export function recalledMemo(mapper: Mapper, object: KubeObject, held: KubeObject | undefined): Memo | undefined {
-  if (mapper.role === "import") return memoOf(held) ?? memoSchema.safeParse(fieldAt(object, "status", "grant")).data;
+export function recalledMemo(
+  mapper: Mapper,
+  object: KubeObject,
+  held: KubeObject | undefined,
+): Memo | undefined {
+  if (mapper.role === "import")
+    return memoOf(held) ?? memoSchema.safeParse(fieldAt(object, "status", "grant")).data;
   return memoOf(held) ?? (copiesMemo(mapper) ? memoOf(object) : undefined);
 }
 

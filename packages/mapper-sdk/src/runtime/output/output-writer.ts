@@ -40,6 +40,11 @@ export class OutputWriter {
     this.#repairs.forget(key);
   }
 
+  /** Takes a Secret to be right, so that an edit or a deletion of it counts as damage. */
+  remember(key: string, secret: KubeObject): void {
+    this.#inPlace.set(key, secret);
+  }
+
   lastInPlace(key: string): KubeObject | undefined {
     return this.#inPlace.get(key);
   }
@@ -66,7 +71,6 @@ export class OutputWriter {
       const message = plan.isChange && describeRotation(last ?? existing, secret);
       if (message) this.runtime.recordEvent(mapper, { type: "Normal", reason: "Rotated", message });
     }
-    this.#inPlace.set(key, secret);
     return secret;
   }
 

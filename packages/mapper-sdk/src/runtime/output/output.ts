@@ -24,6 +24,8 @@ export interface Output {
   notes: Partial<Record<(typeof NOTES)[number], string | undefined>>;
   /** The mapper's own status fields. Only a run gives them, so an output that is merely kept has none. */
   reported?: Record<string, unknown>;
+  /** A new type would mean deleting the Secret first, and a crash could then lose it. */
+  keepsType?: boolean;
 }
 
 const NOTES = [
@@ -101,10 +103,15 @@ export function isOutputOf(mapper: KubeObject, secret: KubeObject): boolean {
   );
 }
 
-export function notOurs(secret: KubeObject): NotReady {
+/** With `adopter`, the Secret may hold the only copy of what that resource stands for. */
+export function notOurs(secret: KubeObject, adopter?: KubeObject): NotReady {
   const owner = controllerOf(secret);
   const whose = owner ? `belongs to ${describeRef(owner)}` : "was not made by this mapper";
-  const fix = "delete it, or give the mapper another name";
+  const { namespace, name } = secret.metadata;
+  const mark = adopter && `${MAPPER_ANNOTATION}=${identityOf(namedRef(adopter))}`;
+  const rename = "give the mapper another name";
+  const adopt = `${rename}, or have it take the Secret over as it is: kubectl annotate secret ${name} -n ${namespace} --overwrite ${mark}`;
+  const fix = owner ? rename : mark ? adopt : `${rename}, or delete that Secret if nothing needs it`;
   return new NotReady("SecretConflict", {
     cause: `the output Secret "${secret.metadata.name}" exists and ${whose}`,
     fix,
@@ -114,7 +121,7 @@ export function notOurs(secret: KubeObject): NotReady {
 /** The output Secret. Labels, annotations, owners and finalizers that others put on `existing` stay. */
 export function outputSecret(
   mapper: KubeObject,
-  { entries, notes }: Output,
+  { entries, notes, keepsType }: Output,
   revision: Revision | undefined,
   existing?: KubeObject,
 ): KubeObject {
@@ -133,7 +140,7 @@ export function outputSecret(
   const owners = [...otherOwners, ...owner];
   const type = entries.get("type")?.toString();
   // A new type would mean deleting the Secret, and a deletion does not reach the files in running Pods.
-  const keptType = notes[REVOKED_ANNOTATION] && existing?.type;
+  const keptType = (keepsType || notes[REVOKED_ANNOTATION]) && existing?.type;
   return {
     ...SECRET,
     metadata: {
@@ -163,7 +170,7 @@ export function hasData({ data }: KubeObject, { entries }: Output): boolean {
 export function checkWritable(mapper: KubeObject, output: Output, existing: KubeObject): void {
   const { name, deletionTimestamp, finalizers = [] } = existing.metadata;
   if (!deletionTimestamp && existing.immutable !== true) return;
-  const wanted = outputSecret(mapper, output, undefined);
+  const wanted = outputSecret(mapper, output, undefined, existing);
   const needsNewType = (existing.type ?? "Opaque") !== wanted.type;
   if (needsNewType && deletionTimestamp) {
     const held = `but finalizers hold it; remove them: ${finalizers.join(", ")}`;

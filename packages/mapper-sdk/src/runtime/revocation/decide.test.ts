@@ -78,7 +78,9 @@ test.each([
 });
 
 describe("an import", () => {
-  const under = (grant: any, lent = ["host", "password"]) => ({ root: { key: ROOT, lent, grant, isMoved: false } });
+  const under = (grant: any, lent = ["host", "password"]) => ({
+    root: { key: ROOT, lent, grant, isMoved: false },
+  });
   const [whole, hostOnly] = [{ namespace: "data" }, { namespace: "data", entries: ["host"] }];
   const at = (epoch: number, more = {}) => ({ epochs: { [ROOT]: epoch }, ...more });
   const host = { output: outputOf("new", "host") };
@@ -111,12 +113,43 @@ describe("an import", () => {
       false,
       ["new host", undefined, at(1, { dropped: ["password"] })],
     ],
-    ["it moves to another export", { root: { ...under(whole).root, isMoved: true } }, made, false, [NEW, undefined, at(NOW)]],
-    ["it is paused before it moves", { root: { ...under(whole).root, isMoved: true } }, made, true, [OLD, undefined, {}]],
-    ["it is made anew", { ...under(undefined, []), output: undefined, record: { epochs: {} } }, made, false, [NEW, undefined, at(NOW)]],
-    ["its lender stops borrowing", { ...under(whole), record: { epochs: { [ROOT]: 1, "data/a": 5 } } }, made, false, [NEW, undefined, at(NOW)]],
-    ["an entry is withdrawn while its Secret is lost", { ...under(hostOnly), output: undefined }, failed(), false, ["", "Revoked", at(NOW)]],
-    ["the clock is behind its epoch",
+    [
+      "it moves to another export",
+      { root: { ...under(whole).root, isMoved: true } },
+      made,
+      false,
+      [NEW, undefined, at(NOW)],
+    ],
+    [
+      "it is paused before it moves",
+      { root: { ...under(whole).root, isMoved: true } },
+      made,
+      true,
+      [OLD, undefined, {}],
+    ],
+    [
+      "it is made anew",
+      { ...under(undefined, []), output: undefined, record: { epochs: {} } },
+      made,
+      false,
+      [NEW, undefined, at(NOW)],
+    ],
+    [
+      "its lender stops borrowing",
+      { ...under(whole), record: { epochs: { [ROOT]: 1, "data/a": 5 } } },
+      made,
+      false,
+      [NEW, undefined, at(NOW)],
+    ],
+    [
+      "an entry is withdrawn while its Secret is lost",
+      { ...under(hostOnly), output: undefined },
+      failed(),
+      false,
+      ["", "Revoked", at(NOW)],
+    ],
+    [
+      "the clock is behind its epoch",
       { ...under("ended"), record: at(2000) },
       failed(),
       false,

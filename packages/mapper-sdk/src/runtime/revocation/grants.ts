@@ -4,7 +4,8 @@ import { LIMITS } from "../../contract/limits.js";
 import {
   annotationOf,
   GRANTS_ANNOTATION,
-  parseAnnotation, parseJson,
+  parseAnnotation,
+  parseJson,
   REVOKED_ANNOTATION,
 } from "../output/provenance.js";
 

@@ -79,7 +79,8 @@ export class RevocationObserver {
 
     const memo = recalledMemo(mapper, object, held) ?? {};
     const named = mapper.serviceOf(object);
-    const isMoved = memo.name !== undefined && (memo.name !== named?.name || memo.namespace !== named.namespace);
+    const isMoved =
+      memo.name !== undefined && (memo.name !== named?.name || memo.namespace !== named.namespace);
     const record = new ReadRecord(this.#namespace, fixedReadsOf(mapper), true);
     const { value: grant } = await attempt(async () =>
       mapper.grant({
@@ -107,7 +108,11 @@ export class RevocationObserver {
     if (others.length === 0) return undefined;
     const { reader, live, isPreview } = this.reads;
     const seesAllImports = !isPreview && !this.#isBeingRestored();
-    return withdrawalSince(others, { home: this.#namespace, reader, live: seesAllImports ? live : undefined });
+    return withdrawalSince(others, {
+      home: this.#namespace,
+      reader,
+      live: seesAllImports ? live : undefined,
+    });
   }
 
   #isBeingRestored(): boolean {

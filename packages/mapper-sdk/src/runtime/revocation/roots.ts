@@ -25,7 +25,8 @@ export interface RootReads {
 }
 
 async function importOf(namespace: string, secret: string, reader: Reader): Promise<KubeObject | undefined> {
-  if (secret.endsWith(SUFFIX)) return reader.get({ ...IMPORT, namespace, name: secret.slice(0, -SUFFIX.length) });
+  if (secret.endsWith(SUFFIX))
+    return reader.get({ ...IMPORT, namespace, name: secret.slice(0, -SUFFIX.length) });
   // A shortened name does not give the import's.
   return (await reader.list(IMPORT, namespace, {})).find((each) => outputName(namedRef(each)) === secret);
 }
@@ -35,7 +36,8 @@ async function isAbandoned(namespace: string, name: string, reader: Reader): Pro
   const { value: bindingImport, problem } = await attempt(() => importOf(namespace, name, reader));
   if (!problem && (!bindingImport || bindingImport.metadata.deletionTimestamp)) return true;
   // An import that has had its turn and names no Secret is a namesake of the one that lent the entries.
-  if (bindingImport && (bindingNameOf(bindingImport) !== undefined || !isObserved(bindingImport))) return false;
+  if (bindingImport && (bindingNameOf(bindingImport) !== undefined || !isObserved(bindingImport)))
+    return false;
   const root = await attempt(() => reader.get({ ...SECRET, namespace, name }));
   return !root.problem && grantsOf(root.value).epochs[`${namespace}/${name}`] === undefined;
 }
@@ -51,7 +53,8 @@ export async function withdrawalSince(
     if (!name) continue;
     const { value: root } = await attempt(() => reader.get({ ...SECRET, namespace, name }));
     if (root && isEmptied(root)) return { extent: "all", diagnosis: emptiedUpstream(refOf(root), home) };
-    if (live && (await isAbandoned(namespace, name, reader)) && (await isAbandoned(namespace, name, live))) return GIVEN_UP;
+    if (live && (await isAbandoned(namespace, name, reader)) && (await isAbandoned(namespace, name, live)))
+      return GIVEN_UP;
     isNarrowed ||= (grantsOf(root).epochs[key] ?? 0) > epoch;
   }
   return isNarrowed ? { extent: "some" } : undefined;

@@ -3,17 +3,12 @@ import { checkedRefsOf, fixedReadsOf, type CheckedRef } from "./declared-reads.j
 import { checkDirectory, directoryOf, namesOwnFile } from "../output/directory.js";
 import { Entries, ownEntries } from "../../contract/entries.js";
 import { isEmptied } from "../revocation/grants.js";
-import type { Step } from "../../contract/built-in.js";
+import type { OutputTraces, Step } from "../../contract/built-in.js";
 import type { Mapper, SecretMapper } from "../../contract/mapper.js";
 import { copiesMemo, formatMemo, isStateful, memoOf, recalledMemo } from "../output/memo.js";
-import { mergeEntries, type Output } from "../output/output.js";
+import { mergeEntries, revisionOf, type Output } from "../output/output.js";
 import { annotationOf, bindingNameOf, identityOf, namedRef } from "../output/provenance.js";
-import {
-  DIRECTORY_ANNOTATION,
-  INHERITED_ANNOTATION,
-  KEPT_ANNOTATION,
-  MEMO_ANNOTATION,
-} from "../output/provenance.js";
+import { DIRECTORY_ANNOTATION, INHERITED_ANNOTATION, MEMO_ANNOTATION } from "../output/provenance.js";
 import type { ReadRecord } from "./read-record.js";
 import type { RecordedInputs } from "./recorded-inputs.js";
 import type { CommonSpec, MapContext, Memo, RunContext } from "../../contract/context.js";
@@ -64,6 +59,11 @@ export class MapRun {
     private readonly options: MapRunOptions,
   ) {}
 
+  /** What the run has passed to `remember`, whether or not it then failed. */
+  get remembered(): Memo | undefined {
+    return this.#memo;
+  }
+
   /** Throws NotReady, or a passing error. */
   async output(): Promise<Output> {
     const { mapper, scope } = this;
@@ -74,20 +74,34 @@ export class MapRun {
     const entries = await this.#entriesFor(mapper, spec, service);
 
     return supervisor.run(async (signal) => {
-      const context = { ...this.#context(signal), service, step: undefined };
+      const context = {
+        ...this.#context(signal),
+        service,
+        step: undefined,
+        ...(isStateful(mapper) && { traces: this.#traces() }),
+      };
       const merged = await this.#map(mapper, context, spec, entries);
       const memo = this.#memo ?? context.memo;
       // An empty memo is stored too where an earlier one must not come back from the resource.
-      const hasMemo = isStateful(mapper) || Object.keys(memo).length > 0 || (copiesMemo(mapper) && memoOf(object));
+      const hasMemo =
+        isStateful(mapper) || Object.keys(memo).length > 0 || (copiesMemo(mapper) && memoOf(object));
       const notes = {
         [DIRECTORY_ANNOTATION]: this.#directory ?? this.#directoryUpstream(service, merged),
         [INHERITED_ANNOTATION]: this.#inheritedFrom,
         [MEMO_ANNOTATION]: hasMemo ? formatMemo(memo) : undefined,
-        [KEPT_ANNOTATION]:
-          mapper.role === "generator" && mapper.keepsSecret?.(spec) ? object.apiVersion : undefined,
       };
       return { entries: merged, notes, reported: this.#ownStatus() };
     });
+  }
+
+  #traces(): OutputTraces {
+    const [{ object }, { held }] = [this.scope, this.options];
+    const reported = textAt(object, "status", "revision");
+    return {
+      onSecret: memoOf(held),
+      onResource: memoOf(object),
+      isReported: reported === undefined ? undefined : reported === revisionOf(held)?.token,
+    };
   }
 
   #ownStatus(): Record<string, unknown> {
