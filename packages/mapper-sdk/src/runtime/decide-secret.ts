@@ -1,6 +1,7 @@
 import type { KubeObject, NotReady, Reader } from "@svcbind/kube";
 import type { Mapper, SecretMapper } from "../contract/mapper.js";
 import { attempt } from "./attempt.js";
+import { findBlanked, withCredentialInputs } from "./output/blanks.js";
 import { inCustody } from "./output/custody.js";
 import { formatMemo, isStateful } from "./output/memo.js";
 import { checkWritable, isOutputOf, notOurs, revisionOf } from "./output/output.js";
@@ -75,9 +76,16 @@ export async function decideSecret(
     mappers,
   });
   const ran = await attempt(() => run.output());
-  const problem = (await chainFault()) ?? ran.problem ?? (isFrozen && !held ? nothingToHold() : undefined);
+  // A Secret that has been deleted protects nothing, which is how a person lets an empty password through.
+  const blanked = ran.value && existing && findBlanked(lastInPlace ?? existing, ran.value, record.secrets);
+  const problem =
+    (await chainFault()) ?? ran.problem ?? blanked ?? (isFrozen && !held ? nothingToHold() : undefined);
 
-  const fresh = await observer.fresh(problem ? { problem } : { output: ran.value }, record, holding);
+  // An import's record would name what the owner has kept at home.
+  const mapped = problem
+    ? undefined
+    : ran.value && withCredentialInputs(ran.value, holding.root ? [] : record.secrets);
+  const fresh = await observer.fresh({ problem, output: mapped }, record, holding);
   let decision = decideRevocation(holding, fresh, isFrozen, isPreview ? 0 : now.getTime());
   const { output } = decision;
   const isWithdrawal = withdraws(holding) || decision.isRevoked === true;

@@ -13,7 +13,13 @@ import { LIMITS } from "../../contract/limits.js";
 import type { MapResult } from "../../contract/context.js";
 import { annotationOf, controllerOf, identityOf, namedRef, outputName } from "./provenance.js";
 import { INHERITED_ANNOTATION, MAPPER_ANNOTATION, REVISION_ANNOTATION } from "./provenance.js";
-import { DIRECTORY_ANNOTATION, GRANTS_ANNOTATION, KEPT_ANNOTATION, MEMO_ANNOTATION } from "./provenance.js";
+import {
+  CREDENTIAL_INPUTS_ANNOTATION,
+  DIRECTORY_ANNOTATION,
+  GRANTS_ANNOTATION,
+  KEPT_ANNOTATION,
+  MEMO_ANNOTATION,
+} from "./provenance.js";
 import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION } from "./provenance.js";
 import { entryNameSchema } from "../../contract/schemas.js";
 
@@ -31,6 +37,7 @@ export interface Output {
 const NOTES = [
   INHERITED_ANNOTATION,
   DIRECTORY_ANNOTATION,
+  CREDENTIAL_INPUTS_ANNOTATION,
   MEMO_ANNOTATION,
   KEPT_ANNOTATION,
   GRANTS_ANNOTATION,

@@ -13,6 +13,8 @@ export const REVISION_TIME_ANNOTATION = `${PREFIX}/revision-time`;
 export const MEMO_ANNOTATION = `${PREFIX}/memo`;
 /** On a Secret whose entries name files under the directory at which it is mounted. */
 export const DIRECTORY_ANNOTATION = `${PREFIX}/directory`;
+/** On a Secret that was made from passwords which it does not show by name. See blanks.ts. */
+export const CREDENTIAL_INPUTS_ANNOTATION = `${PREFIX}/credential-inputs`;
 /** On a Secret that outlives its mapper. It holds the mapper's API version, which no owner reference gives. */
 export const KEPT_ANNOTATION = `${PREFIX}/kept`;
 /** On a Secret that was emptied because a grant ended. */
