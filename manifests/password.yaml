@@ -224,6 +224,10 @@ spec:
                   description: When the binding Secret's data last changed.
                   type: string
                   format: date-time
+                rotationTime:
+                  description: When its credentials last changed. A new authority or address does not count.
+                  type: string
+                  format: date-time
                 upstream:
                   description: The mappers that this one reads, or whose output it reads.
                   type: array

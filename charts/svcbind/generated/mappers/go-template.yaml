@@ -402,6 +402,10 @@ crds:
                       description: "When the binding Secret's data last changed."
                       type: "string"
                       format: "date-time"
+                    rotationTime:
+                      description: "When its credentials last changed. A new authority or address does not count."
+                      type: "string"
+                      format: "date-time"
                     inheritedFrom:
                       description: "The service whose entries the output last started from."
                       type: "string"

@@ -74,6 +74,11 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
     .meta({ format: "date-time" })
     .optional()
     .describe("When the binding Secret's data last changed."),
+  rotationTime: z
+    .string()
+    .meta({ format: "date-time" })
+    .optional()
+    .describe("When its credentials last changed. A new authority or address does not count."),
   inheritedFrom: z.string().optional().describe("The service whose entries the output last started from."),
   upstream: z
     .array(linkSchema)

@@ -56,7 +56,11 @@ function published(
   { problem, existing, forwarded }: Evaluation,
 ): { name?: string | undefined; [field: string]: unknown } {
   const last = (field: string): string | undefined => textAt(object, "status", field);
-  const kept = { revision: last("revision"), revisionTime: last("revisionTime") };
+  const kept = {
+    revision: last("revision"),
+    revisionTime: last("revisionTime"),
+    rotationTime: last("rotationTime"),
+  };
   if (forwarded) {
     const { service: _, secretName, ...passedOn } = forwarded;
     return { name: secretName, ...passedOn };
@@ -65,7 +69,13 @@ function published(
     const revision = revisionOf(existing);
     return {
       name: existing.metadata.name,
-      ...(revision ? { revision: revision.token, revisionTime: revision.time } : kept),
+      ...(revision
+        ? {
+            revision: revision.token,
+            revisionTime: revision.time,
+            rotationTime: revision.rotationTime ?? revision.time,
+          }
+        : kept),
       entries: ownEntries(existing)?.names(),
       directory: directoryOf(existing),
       inheritedFrom: annotationOf(existing, INHERITED_ANNOTATION),

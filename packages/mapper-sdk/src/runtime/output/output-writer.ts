@@ -4,7 +4,6 @@ import { hasStatus, NotReady, Repairs, resourcePath, SECRET, timestamp } from "@
 import type { KubeObject, Resource, Runtime } from "@svcbind/kube";
 import type { Output, Revision } from "./output.js";
 import { redact } from "../run/redaction.js";
-import { describeRotation } from "./rotation.js";
 import { planWrite, type WritePlan } from "./write-plan.js";
 
 export const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
@@ -68,8 +67,9 @@ export class OutputWriter {
       secret = await this.#store(plan, existing, output);
       this.runtime.cache.observe(secret);
       if (plan.isRepair) this.#repairs.record(key);
-      const message = plan.isChange && describeRotation(last ?? existing, secret);
-      if (message) this.runtime.recordEvent(mapper, { type: "Normal", reason: "Rotated", message });
+      const { change } = plan;
+      if (change)
+        this.runtime.recordEvent(mapper, { type: "Normal", reason: change.reason, message: change.message });
     }
     return secret;
   }

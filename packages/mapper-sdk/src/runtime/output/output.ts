@@ -20,7 +20,7 @@ import {
   KEPT_ANNOTATION,
   MEMO_ANNOTATION,
 } from "./provenance.js";
-import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION } from "./provenance.js";
+import { REVISION_TIME_ANNOTATION, REVOKED_ANNOTATION, ROTATION_TIME_ANNOTATION } from "./provenance.js";
 import { entryNameSchema } from "../../contract/schemas.js";
 
 export interface Output {
@@ -50,13 +50,18 @@ export interface Revision {
   token: string;
   /** Absent from a Secret that has not changed since an older version wrote it. */
   time: string | undefined;
+  /** When the credentials last changed, if that was earlier. */
+  rotationTime?: string | undefined;
 }
 
 export function revisionOf(secret: KubeObject | undefined): Revision | undefined {
   const token = annotationOf(secret, REVISION_ANNOTATION);
   // The time goes into the status, where the API server would refuse anything else.
-  const time = timeSchema.safeParse(annotationOf(secret, REVISION_TIME_ANNOTATION)).data;
-  return token ? { token, time } : undefined;
+  const [time, rotationTime] = [REVISION_TIME_ANNOTATION, ROTATION_TIME_ANNOTATION].map((key) => {
+    const text = annotationOf(secret, key);
+    return text === undefined ? undefined : timeSchema.safeParse(text).data;
+  });
+  return token ? { token, time, rotationTime } : undefined;
 }
 
 /** The output that would leave this Secret as it is. */
@@ -138,7 +143,11 @@ export function outputSecret(
   const annotations = Object.entries({
     ...existing?.metadata.annotations,
     [MAPPER_ANNOTATION]: identityOf(self),
-    ...(revision && { [REVISION_ANNOTATION]: revision.token, [REVISION_TIME_ANNOTATION]: revision.time }),
+    ...(revision && {
+      [REVISION_ANNOTATION]: revision.token,
+      [REVISION_TIME_ANNOTATION]: revision.time,
+      [ROTATION_TIME_ANNOTATION]: revision.rotationTime,
+    }),
     ...Object.fromEntries(NOTES.map((key) => [key, notes[key]])),
   }).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const otherOwners = ownerReferences.filter((owner) => identityOf(owner) !== identityOf(self));

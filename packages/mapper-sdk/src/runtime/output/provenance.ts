@@ -10,6 +10,8 @@ export const MAPPER_ANNOTATION = `${PREFIX}/mapper`;
 export const REVISION_ANNOTATION = `${PREFIX}/revision`;
 export const INHERITED_ANNOTATION = `${PREFIX}/inherited-from`;
 export const REVISION_TIME_ANNOTATION = `${PREFIX}/revision-time`;
+/** On a Secret whose credentials are older than its last change. */
+export const ROTATION_TIME_ANNOTATION = `${PREFIX}/rotation-time`;
 export const MEMO_ANNOTATION = `${PREFIX}/memo`;
 /** On a Secret whose entries name files under the directory at which it is mounted. */
 export const DIRECTORY_ANNOTATION = `${PREFIX}/directory`;

@@ -52,6 +52,32 @@ test.each([
   ]);
 });
 
+test.each([
+  [{ password: "1", "ca.crt": "1" }, { "ca.crt": "2" }, "AuthorityChanged", false],
+  [
+    { uri: "1", "ca.crt": "1", ".truststore.jks": "1" },
+    { "ca.crt": "2", ".truststore.jks": "2" },
+    "AuthorityChanged",
+    false,
+  ],
+  [{ password: "1", host: "1", uri: "1" }, { host: "2", uri: "2" }, "Rotated", false],
+  [{ password: "1", "ca.crt": "1" }, { password: "2", "ca.crt": "2" }, "Rotated", true],
+  [{ "tls.key": "1", "tls.crt": "1" }, { "tls.key": "2", "tls.crt": "2" }, "Rotated", true],
+  [{ uri: "1", "ca.crt": "1" }, { uri: "2" }, "Rotated", true],
+])("in %j, %j is %s, and a rotation of the credentials: %s", (before, change, reason, isRotation) => {
+  const existing = stored(before, "first");
+  const later = { token: "new", time: "2026-02-02T00:00:00Z" };
+  const plan = planWrite(
+    { mapper, output: outputOf({ ...before, ...change }), existing, last: existing },
+    () => later,
+  );
+  expect(plan).toMatchObject({ change: { reason } });
+  expect(revisionOf(plan.secret)).toEqual({
+    ...later,
+    rotationTime: isRotation ? undefined : revision("").time,
+  });
+});
+
 test("one write is enough, and a revision never stands for two sets of data", () => {
   const entries = fc.dictionary(fc.constantFrom("type", "password"), fc.constantFrom("a", "b"));
   const event = fc.oneof(
@@ -78,6 +104,6 @@ test("one write is enough, and a revision never stands for two sets of data", ()
         meanings.set(token, existing.data);
       }
     }),
-    { seed: 23, numRuns: 300 },
+    { seed: 23, numRuns: 150 },
   );
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { KubeObject } from "@svcbind/kube";
 import { hasData, outputSecret, revisionOf, type Output, type Revision } from "./output.js";
+import { changeBetween, type DataChange } from "./rotation.js";
 
 export interface WriteObservation {
   mapper: KubeObject;
@@ -18,8 +19,8 @@ export type WritePlan =
       secret: KubeObject;
       /** It only puts back what somebody has undone. */
       isRepair: boolean;
-      /** The data is new, and so is its revision. */
-      isChange: boolean;
+      /** Set when the data is new, and so is its revision, unless there was none before. */
+      change: DataChange | undefined;
     };
 
 function isUpToDate(secret: KubeObject, wanted: KubeObject): boolean {
@@ -44,7 +45,12 @@ export function planWrite(
   const isOutdated = !remembered && stored?.token === revisionOf(last)?.token;
   const known = (isOutdated ? undefined : stored) ?? remembered;
 
-  const secret = outputSecret(mapper, output, known ?? newRevision(), existing);
+  const before = last ?? existing;
+  const change =
+    before && !known ? changeBetween(before, outputSecret(mapper, output, undefined)) : undefined;
+  const earlier = change && !change.isOfCredentials ? revisionOf(before) : undefined;
+  const revision = known ?? { ...newRevision(), rotationTime: earlier?.rotationTime ?? earlier?.time };
+  const secret = outputSecret(mapper, output, revision, existing);
   if (isStored && isUpToDate(existing, secret)) return { action: "none", secret: existing };
 
   const mustGo = existing?.type !== secret.type || (existing?.immutable === true && !isStored);
@@ -52,6 +58,6 @@ export function planWrite(
     action: existing ? (mustGo ? "replace" : "update") : "create",
     secret,
     isRepair: isRemembered && isUpToDate(last, outputSecret(mapper, output, undefined, last)),
-    isChange: !known,
+    change,
   };
 }

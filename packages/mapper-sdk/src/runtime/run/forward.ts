@@ -12,6 +12,7 @@ export interface Forwarded {
   secretName: string;
   revision: string | undefined;
   revisionTime: string | undefined;
+  rotationTime: string | undefined;
   entries: string[] | undefined;
   variables: string[] | undefined;
   directory: string | undefined;
@@ -26,6 +27,7 @@ async function forwarded(service: KubeObject, { inputs }: EvaluationScope): Prom
     secretName: await inputs.bindingName(service),
     revision: isSecret(service) ? own?.token : textAt(service, "status", "revision"),
     revisionTime: isMapper ? textAt(service, "status", "revisionTime") : own?.time,
+    rotationTime: isMapper ? textAt(service, "status", "rotationTime") : (own?.rotationTime ?? own?.time),
     entries: isMapper ? entryNamesOf(service) : ownEntries(service)?.names(),
     variables: isMapper ? entryNamesOf(service, "variables") : undefined,
     directory: isMapper ? textAt(service, "status", "directory") : directoryOf(service),
