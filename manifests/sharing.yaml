@@ -919,9 +919,10 @@ spec:
     - reason: Forbidden
       expression: object == null || variables.mark.split('/')[0] in variables.kinds &&
         object.metadata.?ownerReferences.orValue([]).filter(o, o.?controller.orValue(false)).map(o, o.kind +
-        '.' + o.apiVersion.split('/')[0] + '/' + o.name) == variables.owner && (object.metadata.name ==
-        variables.fullName || size(variables.fullName) > 253 && object.metadata.name.matches('-[0-9a-f]{12}$')
-        && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))
+        '.' + o.apiVersion.split('/')[0] + '/' + o.name) == variables.owner && (object.metadata.name in
+        [variables.fullName, variables.fullName + '-candidate'] || size(variables.fullName) > 243 &&
+        object.metadata.name.matches('-[0-9a-f]{12}$') &&
+        object.metadata.name.startsWith(variables.fullName.substring(0, 64)))
       message: a mapper may write only its own output Secrets, named after the resources that control them
     - reason: Forbidden
       expression: object == null || object.type == 'Opaque' || object.type.startsWith('servicebinding.io/')

@@ -155,6 +155,38 @@ test("a revocation passes through a mapper that a finalizer holds", async () => 
   await shop.expectEntries(uri, {});
 });
 
+test("a gate holds a change until it accepts it, and neither it nor an empty password holds a revocation", async () => {
+  const { data, shop, borrowed, uri, last, bound, expectWhole, expectEmptied } = await shared();
+  const candidate = { ...ref(source), name: "db-gov1template-candidate" };
+  const annotate = (object: any, key: string, value: string) =>
+    shop.patch(object, { metadata: { annotations: { [`svcbind.service.binding/${key}`]: value } } });
+  async function offer(password: string, verdict: object) {
+    await data.patch(source, { stringData: { password } });
+    await eventually(async () => expect(await shop.entries(candidate)).toMatchObject({ password }));
+    await annotate(candidate, "verdict", JSON.stringify(verdict));
+  }
+  const rejection = { hold: true, until: "2999-01-01T00:00:00Z", message: "the server refuses it" };
+
+  await annotate(uri, "gate", "true");
+  // The controller has seen the annotation once it has seen a later edit.
+  await shop.expectReady(await shop.patch(uri, { spec: { service: { resource: "bindingimports" } } }));
+  await offer("typo", rejection);
+  await shop.expectNotReady(uri, "LoginRejected", rejection.message);
+  await shop.expectCondition(bound, { type: "UpToDate", status: "False", reason: "LinkBroken" });
+  expect(await shop.entries(last)).toMatchObject({ password: "one" });
+  await offer("two", { hold: false, message: "" });
+  await expectWhole("two");
+  await shop.expectGone(candidate);
+
+  await offer("typo", rejection);
+  await shop.expectNotReady(uri, "LoginRejected");
+  await data.patch(source, { stringData: { password: "" } });
+  await shop.expectNotReady(borrowed, "EntryEmptied");
+  await label(shop, null);
+  await expectEmptied(borrowed, uri, last);
+  await shop.expectGone(candidate);
+});
+
 const endings: [string, (chain: Shared) => Promise<unknown>][] = [
   [
     "the export is edited",

@@ -43,6 +43,7 @@ export {
   writerOf,
   type NamedRef,
 } from "./runtime/output/provenance.js";
+export { GATE } from "./runtime/gate/candidate.js";
 export { previewMapper, serviceOf, type Preview, type PreviewOptions } from "./runtime/preview.js";
 export { inputsIn } from "./runtime/run/recorded-inputs.js";
 export { visiblePart } from "./runtime/run/secret-view.js";

@@ -1,5 +1,6 @@
 import type { KubeObject } from "@svcbind/kube";
 import { metadataOf, policyObjects, type Placement } from "@svcbind/conventions/install";
+import { CANDIDATE_SUFFIX } from "../runtime/gate/candidate.js";
 import { KEPT_ANNOTATION, MAPPER_ANNOTATION } from "../runtime/output/provenance.js";
 
 /** CEL for a list of the Secret's controlling owner, if it has one, as `Kind.group/name`. */
@@ -47,7 +48,7 @@ export function secretsPolicy(
         message: "a mapper may change or delete only its own output Secrets",
       },
       {
-        expression: `object == null || ${isOurs("variables.mark")} && ${controllerOf("object")} == variables.owner && (object.metadata.name == variables.fullName || size(variables.fullName) > 253 && object.metadata.name.matches('-[0-9a-f]{12}$') && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))`,
+        expression: `object == null || ${isOurs("variables.mark")} && ${controllerOf("object")} == variables.owner && (object.metadata.name in [variables.fullName, variables.fullName + '${CANDIDATE_SUFFIX}'] || size(variables.fullName) > ${253 - CANDIDATE_SUFFIX.length} && object.metadata.name.matches('-[0-9a-f]{12}$') && object.metadata.name.startsWith(variables.fullName.substring(0, 64)))`,
         message:
           "a mapper may write only its own output Secrets, named after the resources that control them",
       },

@@ -21,6 +21,8 @@ export interface SecretOptions {
   lastInPlace?: KubeObject | undefined;
   /** A stateful mapper's Secret that was restored, and that the garbage collector took at once. */
   collected?: KubeObject | undefined;
+  /** What has been offered to the gate. */
+  candidate?: KubeObject | undefined;
 }
 
 export interface SecretDecision extends OutputDecision {
@@ -57,7 +59,7 @@ export async function decideSecret(
   scope: EvaluationScope,
   reader: Reader,
   chainFault: () => Promise<NotReady | undefined>,
-  { mappers, isPreview, now, live = reader, lastInPlace, collected }: SecretOptions,
+  { mappers, isPreview, now, live = reader, lastInPlace, collected, candidate }: SecretOptions,
 ): Promise<SecretDecision> {
   const { object, record } = scope;
   const { value: existing, problem: unreadable } = await attempt(() => reader.get(outputRef(object)));
@@ -70,7 +72,11 @@ export async function decideSecret(
   const holding = await observer.holding();
   const isFrozen = isPaused(object) || object.metadata.deletionTimestamp !== undefined;
   const run = new MapRun(mapper, scope, {
-    held,
+    // A mapper that fetches a token must find the one that it has offered, or it would fetch another on each pass.
+    held:
+      candidate && held && mapper.role === "service" && !mapper.durableMemo && !isDue(holding)
+        ? candidate
+        : held,
     isTainted: holding.behind !== undefined && !holding.root,
     isPreview: isPreview || (isFrozen && !isDue(holding)),
     mappers,

@@ -3,6 +3,7 @@ import { ApiError, backoff, NotReady } from "@svcbind/kube";
 import type { KubeObject, Reader, Runtime, WorkQueue } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
+import { Gatekeeper } from "./gate/gatekeeper.js";
 import { liveReader } from "./live-reads.js";
 import type { Mapper } from "../contract/mapper.js";
 import { copiesMemo, isStateful } from "./output/memo.js";
@@ -21,6 +22,7 @@ const MOST_WARNINGS = 100;
 /** Evaluates one mapper's resources, and writes their Secrets and statuses. */
 export class Reconciler {
   readonly #writer: OutputWriter;
+  readonly #gate: Gatekeeper;
   readonly #live: Reader;
   readonly #pacer = new Pacer();
   readonly #crashes = new Map<string, number>();
@@ -35,6 +37,7 @@ export class Reconciler {
     private readonly queue: WorkQueue,
   ) {
     this.#writer = new OutputWriter(runtime, mapper.definition);
+    this.#gate = new Gatekeeper(mapper, runtime);
     this.#live = liveReader(runtime);
   }
 
@@ -66,15 +69,20 @@ export class Reconciler {
   async reconcile(key: string, resource: KubeObject, reader: Reader): Promise<void> {
     const { mapper, runtime } = this;
     if (isStateful(mapper)) await this.#confirmAbsence(resource, reader);
+    const candidate = await this.#gate.candidateOf(resource, reader);
+    const lastInPlace = this.#writer.lastInPlace(key);
     const evaluation = await evaluate(mapper, resource, reader, {
       mappers: this.mappers,
       isPreview: false,
       now: new Date(),
       hooks: this.#hooksFor(key, resource),
       live: this.#live,
-      lastInPlace: this.#writer.lastInPlace(key),
+      lastInPlace,
+      candidate,
       collected: this.#collected.get(key),
     });
+    const wait = await this.#gate.hold(resource, evaluation, candidate, lastInPlace);
+    if (wait) Object.assign(evaluation, { output: undefined, problem: wait.problem, recheckAt: wait.until });
     this.#scheduleNextRun(key, evaluation);
     this.#warnOnce(evaluation.undeclared);
 
@@ -102,6 +110,7 @@ export class Reconciler {
         if (!isStateful(mapper) || !problem) this.#writer.remember(key, written);
       }
     }
+    if (candidate && !wait) await this.#gate.discard(candidate);
     const object = copiesMemo(mapper) ? await this.#copyMemo(key, resource, memo) : resource;
     const status = mapperStatus(object, evaluation, new Date());
     await this.#ownWrite(key, { ...object, status }, () =>
@@ -112,6 +121,8 @@ export class Reconciler {
   /** A resource that is being deleted writes nothing. But a finalizer can hold it for good, so a revocation still passes. */
   async withdraw(key: string, resource: KubeObject, reader: Reader): Promise<void> {
     this.forget(key);
+    const candidate = await this.#gate.candidateOf(resource, reader);
+    if (candidate) await this.#gate.discard(candidate);
     const { value: secret } = await attempt(() => reader.get(outputRef(resource)));
     if (annotationOf(secret, GRANTS_ANNOTATION) === undefined) return;
     const { output, existing, withdraws } = await evaluate(this.mapper, resource, reader, {

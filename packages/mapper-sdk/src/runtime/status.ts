@@ -1,10 +1,11 @@
 import { UP_TO_DATE, upToDateFinding } from "@svcbind/conventions";
 import { describeRef, textAt, withFindings } from "@svcbind/kube";
 import type { StaleLink } from "@svcbind/conventions";
-import type { Finding, KubeObject } from "@svcbind/kube";
+import type { Finding, KubeObject, NotReady } from "@svcbind/kube";
 import { directoryOf } from "./output/directory.js";
 import { ownEntries } from "../contract/entries.js";
 import type { Evaluation } from "./evaluate.js";
+import { AWAITING_GATE } from "./gate/decide.js";
 import { revisionOf } from "./output/output.js";
 import {
   annotationOf,
@@ -16,13 +17,15 @@ import {
 import { UPSTREAM_PENDING } from "./run/read-record.js";
 import { entryNamesOf, ownStatusOf } from "../contract/schemas.js";
 
+const isWait = ({ reason }: NotReady): boolean => reason === UPSTREAM_PENDING || reason === AWAITING_GATE;
+
 function readiness(
   object: KubeObject,
   { problem, existing, forwarded, isPaused }: Evaluation,
 ): Omit<Finding, "type"> {
   if (problem) {
     const { reason, message } = problem;
-    return { status: reason === UPSTREAM_PENDING ? "Unknown" : "False", reason, message };
+    return { status: isWait(problem) ? "Unknown" : "False", reason, message };
   }
   const pause = isPaused ? ", and is paused" : "";
   if (existing) {
@@ -46,7 +49,7 @@ function staleLink(
       ? staleUpstream
       : { ...self, state: "Revoked", reason: "Revoked" };
   if (staleUpstream && staleUpstream.state !== "Paused") return staleUpstream;
-  const isBroken = problem && problem.reason !== UPSTREAM_PENDING && problem.reason !== "Paused";
+  const isBroken = problem && !isWait(problem) && problem.reason !== "Paused";
   if (isBroken) return { ...self, state: "LinkBroken", reason: problem.reason };
   return staleUpstream ?? (isPaused ? { ...self, state: "Paused", reason: "Paused" } : undefined);
 }

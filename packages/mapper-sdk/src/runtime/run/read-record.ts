@@ -1,7 +1,7 @@
 import { NotReady, type KubeObject, type ObjectRef, type TypeRef } from "@svcbind/kube";
 import type { FixedRead } from "../../contract/mapper.js";
 
-/** The reason of the one NotReady that gives Ready=Unknown: nothing is broken, but it is too early to say. */
+/** A reason that gives Ready=Unknown: nothing is broken, but it is too early to say. */
 export const UPSTREAM_PENDING = "UpstreamPending";
 
 /** What one evaluation has read. */
