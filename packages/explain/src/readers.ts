@@ -9,7 +9,7 @@ import {
 import { conditionOf, groupKind, NotReady, refOf, type KubeObject, type ObjectRef } from "@svcbind/kube";
 import { bindingNameOf } from "@svcbind/mapper-sdk/internal";
 import { keyOf, listIfServed, type Inspection } from "./inspection.js";
-import { runningPods } from "./pods/tally.js";
+import { isCheck, runningPods } from "./pods/tally.js";
 import { POD } from "./pods/template.js";
 import { secretReferences, WORKLOAD_KINDS } from "./secret-references.js";
 
@@ -90,7 +90,9 @@ async function findReaders(namespace: string, inspection: Inspection): Promise<S
       mounted.add(`${bindingKey(binding)} ${bindingNameOf(binding)}`);
 
   const readers: SecretReaders = new Map();
-  const templates = workloads.filter((each) => !isFinished(each) && !isOwnedAmong(each, known));
+  const templates = workloads.filter(
+    (each) => !isFinished(each) && !isCheck(each) && !isOwnedAmong(each, known),
+  );
   for (const object of [...templates, ...((await runningPods(namespace, {}, inspection)) ?? [])]) {
     const references = secretReferences(object);
     if (references.length === 0) continue;

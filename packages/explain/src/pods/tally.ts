@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { PREFIX } from "@svcbind/conventions";
 import { bindingKey, readRecord, recordIn, type BindingRecord } from "@svcbind/core";
 import { fieldAt, groupKind, isRecord, labelSelectorSchema } from "@svcbind/kube";
 import type { KubeObject, LabelSelector } from "@svcbind/kube";
@@ -24,6 +25,10 @@ function podSelector(workload: KubeObject): LabelSelector | undefined {
   return labelSelectorSchema.safeParse(isStructured ? given : { matchLabels: given }).data;
 }
 
+/** `svcbind check` borrows a workload's labels and Secrets for a few seconds, and is no consumer. */
+export const isCheck = ({ metadata }: KubeObject): boolean =>
+  metadata.labels?.[`${PREFIX}/check`] !== undefined;
+
 /** A Pod that is being deleted counts, since it can still log in. Undefined if the caller may not list them. */
 export async function runningPods(
   namespace: string | undefined,
@@ -32,7 +37,7 @@ export async function runningPods(
 ): Promise<KubeObject[] | undefined> {
   const pods = await inspection.list(PODS_UNCHECKED, POD, namespace, selector);
   if (!pods) inspection.noteBlindSpot("pods", namespace);
-  return pods?.filter((pod) => !hasEnded(pod));
+  return pods?.filter((pod) => !hasEnded(pod) && !isCheck(pod));
 }
 
 /** How far each Pod is with a Secret. Where there is a probe, it settles what the API leaves open. */
