@@ -134,6 +134,6 @@ export async function findBackend(target: ServicePort, client: Client): Promise<
     ? await bySelector(target, isHeadless ? port : (declared?.targetPort ?? port), client)
     : await byEndpoints(target, declared?.name, client);
   if (!backend)
-    throw new NotReady("NoEndpoints", `Service "${name}" in namespace "${namespace}" has no ready Pod`);
+    throw new NotReady("PortNotServed", `Service "${name}" in namespace "${namespace}" has no ready Pod`);
   return backend;
 }

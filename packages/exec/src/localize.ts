@@ -1,5 +1,5 @@
 import { issueCertificate } from "@svcbind/core/webhook";
-import { connectToPod, messageOf, NotReady, type Client } from "@svcbind/kube";
+import { connectToPod, messageOf, NotReady, StartupError, type Client } from "@svcbind/kube";
 import { addressOf, TRUST_STORE, trustStoreOf, type Facts } from "@svcbind/service-model";
 import { addressesIn, factsOf } from "./addresses.js";
 import { findBackend, findService, type ServicePort } from "./backends.js";
@@ -99,8 +99,8 @@ export async function localize(binding: GivenBinding, surroundings: Surroundings
       },
       onFailure: (message) => say(`${directory}: a connection failed: ${message}`),
     }).catch((error: unknown) => {
-      const fix = port ? "free that port, or give the binding an entry that states it" : undefined;
-      throw new NotReady("PortTaken", { cause: `${directory}: ${messageOf(error)}`, fix });
+      const fix = port ? "; free that port, or give the binding an entry that states it" : "";
+      throw new StartupError(`${directory}: ${messageOf(error)}${fix}`);
     });
     onTunnel(tunnel);
     routes.push({ ...route, localPort: tunnel.port });
