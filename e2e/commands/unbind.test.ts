@@ -26,10 +26,12 @@ test("svcbind unbind finishes its job where the review of its rules is incomplet
     .client.request<Manifest>("POST", path, { body: { spec: { namespace: ns.name } } });
   expect(review.status.incomplete).toBe(true);
 
-  expect(await cluster.svcbind(["unbind", "--all", "--probe-seconds=1"], { kubeconfig })).toMatchObject({
-    code: 0,
-    stderr: "",
-  });
+  expect(await cluster.svcbind(["unbind", "--all", "-A", "--probe-seconds=1"], { kubeconfig })).toMatchObject(
+    {
+      code: 0,
+      stderr: "",
+    },
+  );
   await expectRestored(ns, app);
   await ns.expectNotReady(db, "Unbound");
 });

@@ -36,3 +36,12 @@ export async function mustFind(reader: Reader, ref: ObjectRef): Promise<KubeObje
     `${describeRef(ref)} does not exist in namespace "${ref.namespace}"${didYouMean(ref.name, names)}`,
   );
 }
+
+/** The objects of those kinds that the caller may list. */
+export async function listAll(
+  reader: Reader,
+  types: readonly TypeRef[],
+  namespace: string | undefined,
+): Promise<KubeObject[]> {
+  return (await Promise.all(types.map((type) => listIfReadable(reader, type, namespace)))).flat();
+}

@@ -4,16 +4,19 @@ import { StartupError } from "@svcbind/kube";
 import { Command } from "commander";
 import { bindCommand } from "./bind/command.js";
 import { checkCommand } from "./check/command.js";
+import { scanCommand } from "./bind/scan-command.js";
+import { unbindCommand } from "./bind/unbind-command.js";
+import { completeCommand, completionCommand } from "./completion/command.js";
 import { demoCommand } from "./demo/command.js";
 import { execCommand } from "./exec/command.js";
 import { explainCommand } from "./explain/command.js";
 import { printable } from "@svcbind/conventions";
 import { gateCommand } from "./gate.js";
-import { recipesCommand } from "./recipes.js";
+import { recipesCommand } from "./recipes/command.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
 import { statusCommand } from "./status/command.js";
-import { unbindCommand } from "./unbind.js";
+import { versionCommand } from "./version-command.js";
 import { VERSION } from "./version.js";
 
 const EXAMPLES = `
@@ -33,6 +36,8 @@ const program = new Command(isPlugin ? "kubectl svcbind" : "svcbind")
   .addHelpText("after", EXAMPLES)
   .addCommand(bindCommand(process.env))
   .addCommand(checkCommand(process.env))
+  .addCommand(completionCommand())
+  .addCommand(completeCommand(process.env), { hidden: true })
   .addCommand(demoCommand(process.env))
   .addCommand(execCommand(process.env))
   .addCommand(explainCommand(process.env))
@@ -40,8 +45,10 @@ const program = new Command(isPlugin ? "kubectl svcbind" : "svcbind")
   .addCommand(recipesCommand(process.env))
   .addCommand(renderCommand())
   .addCommand(runCommand(process.env))
+  .addCommand(scanCommand(process.env))
   .addCommand(statusCommand(process.env))
-  .addCommand(unbindCommand(process.env));
+  .addCommand(unbindCommand(process.env))
+  .addCommand(versionCommand(process.env));
 
 // Exit code 1 is an answer, "not Ready", so a mistyped command line gives 2.
 for (const command of [program, ...program.commands]) {
@@ -57,7 +64,7 @@ try {
 } catch (error) {
   if (!(error instanceof StartupError)) throw error;
   console.error(`svcbind: ${error.message.split("\n").map(printable).join("\n")}`);
-  process.exitCode = ["bind", "check", "explain", "recipes", "status"].includes(program.args[0] ?? "")
+  process.exitCode = ["bind", "check", "explain", "recipes", "scan", "status"].includes(program.args[0] ?? "")
     ? 2
     : 1;
 }

@@ -3,7 +3,7 @@ export { Connection } from "./api/connection.js";
 export { Discovery, type DiscoveredResource } from "./api/discovery.js";
 export { DiscoverySnapshot } from "./api/discovery-snapshot.js";
 export { assertUncut, parseJson, stringifyJson } from "./api/json.js";
-export type { ClusterOptions } from "./api/kubeconfig.js";
+export { NoKubeconfig, type ClusterOptions } from "./api/kubeconfig.js";
 export { connectToPod, runInPod } from "./api/pod-streams.js";
 export { groupResource, resourcePath, type Resource } from "./api/resource.js";
 export { EVENTS_RULE, READ, ruleOn } from "./api/rules.js";

@@ -1,84 +1,33 @@
 import {
-  checkProposal,
-  createAll,
-  propose,
-  waitForOutcome,
-  type BindRequest,
-  type Proposal,
+  entryNotes,
+  applyAll,
+  boundLines,
+  describeFault,
+  formatOwnerRequest,
+  loginLines,
 } from "@svcbind/bind";
-import {
-  formatTree,
-  inspectLive,
-  LiveReader,
-  parseSubject,
-  resolveSubject,
-  upstreamFirst,
-} from "@svcbind/explain";
-import type { LiveOptions, Report } from "@svcbind/explain";
-import { printable, type ClusterFlags } from "@svcbind/conventions";
-import { conditionOf, Discovery, NotReady, StartupError, type KubeObject } from "@svcbind/kube";
+import { lookAround, offeringOf, planInCluster, requestOf, tryAll } from "@svcbind/bind";
+import type { BindPlan, BindRequest, Session, ShapingFlags } from "@svcbind/bind";
+import { printable } from "@svcbind/conventions";
 import { toYaml } from "@svcbind/conventions/install";
-import { namedRef } from "@svcbind/mapper-sdk/internal";
-import { withCluster } from "../cluster.js";
-import { loadMappers } from "../mappers.js";
+import { formatTree, inspectLive, upstreamFirst, type Report } from "@svcbind/explain";
+import { ApiError, NotReady, StartupError, textAt } from "@svcbind/kube";
+import { namedRef, serviceOf } from "@svcbind/mapper-sdk/internal";
+import { isDryRun, printData, type DataFormat, type DryRunFlags } from "../output-flag.js";
+import { label, pairingOf, withSession, type PairingFlags } from "./pairing.js";
 
-export interface BindFlags extends ClusterFlags {
-  namespace?: string;
-  serviceNamespace?: string;
-  name?: string;
-  recipe?: string;
-  param?: Record<string, string>;
-  user?: string;
-  database?: string;
-  type?: string;
-  envFrom?: string;
-  restartOnChange?: boolean;
-  dryRun?: boolean;
-  output?: "yaml" | "json";
+export interface BindFlags extends PairingFlags, ShapingFlags, DryRunFlags {
+  output?: DataFormat;
   timeout: number;
-  mapper?: string[];
+  check?: boolean;
+  image?: string;
 }
 
+type Say = (text: string) => void;
+
+const OF_ROLLOUT = ["OldTemplate", "OldRevision"];
 /** The workload is bound all the same: its rollout has only begun, or it may not need a type. */
-const AFTER_BINDING = new Set(["OldTemplate", "TypeMissing", "NoRevision", "BindingRequired"]);
-
-async function requestOf(
-  service: string,
-  workload: string,
-  flags: BindFlags,
-  options: LiveOptions,
-): Promise<BindRequest> {
-  const { namespace } = options;
-  const words = service.split("/");
-  const home = (words.length === 3 ? words.shift() : flags.serviceNamespace) ?? namespace;
-  const { name, recipe, type, envFrom, restartOnChange, user, database } = flags;
-  return {
-    namespace,
-    service: {
-      ...(await resolveSubject(parseSubject(words), { ...options, namespace: home })),
-      namespace: home,
-    },
-    workload: await resolveSubject(parseSubject([workload]), options),
-    parameters: { ...flags.param, ...(user && { user }), ...(database && { database }) },
-    name,
-    recipe,
-    type,
-    envFrom,
-    restartOnChange,
-  };
-}
-
-function print(resources: readonly KubeObject[], output: "yaml" | "json"): void {
-  const list = { apiVersion: "v1", kind: "List", items: resources };
-  process.stdout.write(output === "yaml" ? toYaml(resources) : `${JSON.stringify(list, undefined, 2)}\n`);
-}
-
-function requestToOwner({ namespace, service }: BindRequest, { forOwner }: Proposal): string {
-  const owner = `the owner of namespace ${service.namespace}`;
-  const extend = `add ${namespace} to spec.to.namespaces of the BindingExport`;
-  if (forOwner.length === 0) return `Ask ${owner} to ${extend}.`;
-  return `Ask ${owner} to apply this, or to ${extend} if it exists:\n\n${toYaml(forOwner)}`;
-}
+const AFTER_BINDING = new Set([...OF_ROLLOUT, "TypeMissing", "BindingRequired"]);
 
 /** Only a chain that works counts, and not the last good Secret of one that is broken. */
 function isBound({ root }: Report): boolean {
@@ -88,64 +37,116 @@ function isBound({ root }: Report): boolean {
   );
 }
 
-function describeBound({ root, firstBroken }: Report, { workload }: BindRequest): string {
-  const entries = root.entries ? `, with ${root.entries.all.join(", ")}` : "";
-  const done = printable(
-    `${workload.kind}/${workload.name} mounts $SERVICE_BINDING_ROOT/${root.directory}${entries}.`,
-  );
-  return firstBroken && firstBroken.reason !== "OldTemplate"
-    ? `${done}\nNote: ${printable(`${firstBroken.cause}; ${firstBroken.fix}`)}`
-    : done;
+/** Ctrl-C ends the wait, and not the process, so that the trial imports are deleted. */
+async function planInterruptibly(
+  session: Session,
+  request: BindRequest,
+  deadline: AbortSignal,
+): Promise<BindPlan> {
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  process.once("SIGINT", interrupt);
+  try {
+    return await planInCluster(session, request, AbortSignal.any([deadline, interruption.signal]));
+  } finally {
+    process.off("SIGINT", interrupt);
+    if (interruption.signal.aborted) process.kill(process.pid, "SIGINT");
+  }
 }
 
-async function carryOut(
+function reportDryRun(
+  { resources, offering, forOwner, faults, warnings }: BindPlan,
   request: BindRequest,
-  proposal: Proposal,
   flags: BindFlags,
-  options: LiveOptions,
-): Promise<void> {
-  const { client } = options;
-  const { resources } = proposal;
-  const say = flags.output ? console.error : console.log;
-  for await (const [{ kind, metadata }, change] of createAll(client, resources))
-    say(printable(`${kind}/${metadata.name} ${change}`));
-  await waitForOutcome(client, resources, flags.timeout);
+  say: Say,
+): void {
+  if (!flags.output) for (const object of resources) say(`${label(object)} would be applied`);
+  for (const line of loginLines(offering)) say(line);
+  for (const note of [...entryNotes(request, offering), ...warnings.map(describeFault)])
+    console.error(`Note: ${note}`);
+  for (const fault of faults) console.error(`svcbind: ${describeFault(fault)}`);
+  if (forOwner) console.error(formatOwnerRequest(forOwner));
+  process.exitCode = faults.length > 0 ? 1 : 0;
+}
 
-  const report = await inspectLive(namedRef(resources.at(-1)!), options);
-  process.exitCode = isBound(report) ? 0 : 1;
-  say(`\n${isBound(report) ? describeBound(report, request) : formatTree(report)}`);
-  const first = await client.get(await new Discovery(client).resolve(resources[0]!), resources[0]!.metadata);
-  if (
-    ["NotGranted", "Revoked"].includes(conditionOf(first)?.reason ?? "") &&
-    request.service.namespace !== request.namespace
-  )
-    say(`\n${requestToOwner(request, proposal)}`);
+/** Whether the workload is bound. */
+async function reportOutcome(
+  plan: BindPlan,
+  request: BindRequest,
+  session: Session,
+  say: Say,
+): Promise<boolean> {
+  const { namespace } = request;
+  const binding = plan.resources.at(-1)!;
+  const { reader } = await lookAround(session);
+  const [report, offering] = await Promise.all([
+    inspectLive(namedRef(binding), { ...session, namespace }),
+    offeringOf(namespace, serviceOf(binding)!, reader, textAt(binding, "spec", "type")),
+  ]);
+  const findings = upstreamFirst(report.root).flatMap((link) => link.findings);
+  if (isBound(report) && plan.faults.length === 0) {
+    const remarks = findings.filter(({ reason }) => !OF_ROLLOUT.includes(reason)).map(describeFault);
+    const notes = [...entryNotes(request, offering), ...remarks, ...report.warnings.map(printable)];
+    say(["", ...boundLines(request, binding, offering), ...notes.map((note) => `Note: ${note}`)].join("\n"));
+    return true;
+  }
+  const untold = plan.faults.filter(({ cause }) => !findings.some((finding) => finding.cause === cause));
+  say(["", formatTree(report), ...untold.map(describeFault), ...loginLines(offering)].join("\n"));
+  if (plan.forOwner && findings.some(({ reason }) => reason === "NotGranted" || reason === "Revoked"))
+    say(`\n${formatOwnerRequest(plan.forOwner)}`);
+  return false;
+}
+
+/** Whether each workload logs in. The binding stands by now, so a check that cannot run is a failure like any other. */
+async function logsIn(
+  { resources, workloads }: BindPlan,
+  { client }: Session,
+  image: string | undefined,
+): Promise<boolean> {
+  const { checkWorkload } = await import("../check/workload.js");
+  const { namespace = "", name } = resources.at(-1)!.metadata;
+  let isGood = workloads.length > 0;
+  if (!isGood) console.error("svcbind: there is no workload to check yet");
+  for (const workload of workloads) {
+    console.log();
+    try {
+      if (!(await checkWorkload({ client, namespace, workload, bindings: [name], image, output: "text" })))
+        isGood = false;
+    } catch (error) {
+      if (!(error instanceof StartupError || error instanceof ApiError || error instanceof NotReady))
+        throw error;
+      console.error(`svcbind: the workload is bound, but could not be checked: ${printable(error.message)}`);
+      isGood = false;
+    }
+  }
+  return isGood;
 }
 
 /** Sets the exit code. */
 export async function bind(
-  service: string,
-  workload: string,
+  args: [string, string | undefined],
   flags: BindFlags,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  await withCluster(flags, env, async (client, namespace) => {
-    const options = { client, namespace, mappers: await loadMappers(flags.mapper) };
-    const request = await requestOf(service, workload, flags, options);
-    const reader = new LiveReader(client, new Discovery(client));
-    let proposal: Proposal;
-    try {
-      proposal = await propose(request, reader);
-      await checkProposal(proposal, reader, options.mappers);
-    } catch (error) {
-      throw error instanceof NotReady ? new StartupError(error.message) : error;
-    }
+  if (flags.check && isDryRun(flags))
+    throw new StartupError("--check logs in with a binding that exists, so it cannot go with --dry-run");
+  await withSession(flags, env, async (session, namespace) => {
+    const request = requestOf(await pairingOf(args, flags, session, namespace), flags);
+    const deadline = AbortSignal.timeout(flags.timeout * 1000);
+    const plan = await (isDryRun(flags)
+      ? planInCluster(session, request)
+      : planInterruptibly(session, request, deadline));
+    if (flags.dryRun === "server") await tryAll(session, plan.resources);
 
-    if (flags.output) print(proposal.resources, flags.output);
-    if (!flags.dryRun) return carryOut(request, proposal, flags, options);
-    if (!flags.output)
-      for (const { kind, metadata } of proposal.resources)
-        console.log(printable(`${kind}/${metadata.name} would be applied`));
-    if (proposal.forOwner.length > 0) console.error(requestToOwner(request, proposal));
+    const say: Say = flags.output ? console.error : console.log;
+    if (flags.output === "yaml") process.stdout.write(toYaml(plan.resources));
+    if (flags.output === "json")
+      await printData({ apiVersion: "v1", kind: "List", items: plan.resources }, "json");
+    if (isDryRun(flags)) return reportDryRun(plan, request, flags, say);
+
+    for await (const [object, change] of applyAll(session, plan.resources, deadline))
+      say(`${label(object)} ${change}`);
+    const hasWorked = await reportOutcome(plan, request, session, say);
+    process.exitCode = hasWorked && (!flags.check || (await logsIn(plan, session, flags.image))) ? 0 : 1;
   });
 }

@@ -21,6 +21,9 @@ export interface ClusterOptions {
 
 export type Impersonation = Pick<UserEntry, "as" | "as-uid" | "as-groups" | "as-user-extra">;
 
+/** Nothing says where a cluster is. */
+export class NoKubeconfig extends StartupError {}
+
 /** One cluster and one user. */
 export interface Access {
   /** The address as it was written. */
@@ -101,7 +104,7 @@ function choose({ kubeconfig, context, env = {} }: ClusterOptions): Choice {
   const paths = candidates.filter((path) => statSync(path, { throwIfNoEntry: false })?.size);
   if (paths.length > 0) return fromFiles(paths, context);
   if (env.KUBERNETES_SERVICE_HOST && context === undefined) return fromPod();
-  throw new StartupError(
+  throw new NoKubeconfig(
     `no cluster: there is no kubeconfig at ${candidates.join(" or ")}; set KUBECONFIG or pass --kubeconfig`,
   );
 }
