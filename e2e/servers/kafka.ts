@@ -15,7 +15,7 @@ export const kafka: ServerKind = {
   title: "Kafka 4.1.2",
   install: () => fromMaven("kafka", ["org.apache.kafka:kafka_2.13:4.1.2", "org.slf4j:slf4j-simple:1.7.36"]),
 
-  async start({ installed, port, password, tls, pem, path, write, launch }) {
+  async start({ installed, port, password, tls, byCertificate, pem, path, write, launch }) {
     const [controller, internal] = [await freePort(), await freePort()];
     const configuration = await write(
       "server.properties",
@@ -27,11 +27,14 @@ export const kafka: ServerKind = {
       inter.broker.listener.name=INTERNAL
       listeners=CLIENT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controller},INTERNAL://127.0.0.1:${internal}
       advertised.listeners=CLIENT://localhost:${port},INTERNAL://127.0.0.1:${internal}
-      listener.security.protocol.map=CLIENT:${tls ? "SASL_SSL" : "SASL_PLAINTEXT"},CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT
+      listener.security.protocol.map=CLIENT:${byCertificate ? "" : "SASL_"}${tls ? "SSL" : "PLAINTEXT"},CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT
       sasl.enabled.mechanisms=SCRAM-SHA-512
       listener.name.client.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
       ssl.keystore.type=PEM
       ssl.keystore.location=${pem.pair}
+      ssl.truststore.type=PEM
+      ssl.truststore.location=${pem.ca}
+      ssl.client.auth=${byCertificate ? "required" : "none"}
       offsets.topic.replication.factor=1
       offsets.topic.num.partitions=1
       log.cleaner.dedupe.buffer.size=2097152`,

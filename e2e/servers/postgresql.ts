@@ -10,14 +10,14 @@ export const postgresql: ServerKind = {
   title: "PostgreSQL 18.6",
   install: () => fromConda("postgresql", ["postgresql==18.6"]),
 
-  async start({ installed, port, password, tls, pem, path, write, launch }) {
+  async start({ installed, port, password, tls, byCertificate, pem, path, write, launch }) {
     const data = path("data");
     await run(
       ...unprivileged(`${installed}/bin/initdb`, ["--no-sync", "--no-locale", "-EUTF8", "-Upostgres", data]),
     );
     await write(
       "data/pg_hba.conf",
-      `local all all trust\n${tls ? "hostssl" : "host"} all all all scram-sha-256\n`,
+      `local all all trust\n${tls ? "hostssl" : "host"} all all all ${byCertificate ? "cert" : "scram-sha-256"}\n`,
     );
     const settings = {
       listen_addresses: "127.0.0.1",
@@ -25,6 +25,7 @@ export const postgresql: ServerKind = {
       ssl: tls,
       ssl_cert_file: pem.cert,
       ssl_key_file: pem.key,
+      ssl_ca_file: byCertificate ? pem.ca : "",
     };
     const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
     const server = launch(...unprivileged("postgres", ["-D", data, "-k", data, "-p", `${port}`, ...flags]));

@@ -20,6 +20,8 @@ export interface ServerOptions {
   password?: string;
   /** With `false`, the server speaks only plain text. Otherwise it refuses plain text. */
   tls?: boolean;
+  /** PostgreSQL and Kafka then know the account by the server's `client` certificate, and take no password. */
+  byCertificate?: boolean;
 }
 
 /** What a server is started with. */
@@ -29,6 +31,7 @@ export interface Site {
   port: number;
   password: string;
   tls: boolean;
+  byCertificate: boolean;
   /** The files of the authority, the certificate, its key, and the last two together. */
   pem: Record<"ca" | "cert" | "key" | "pair", string>;
   /** A path in a folder that goes when the server stops. */
@@ -60,7 +63,12 @@ export interface ServerKind {
 export type Server = Awaited<ReturnType<typeof start>>;
 
 export async function start(kind: ServerKind, options: ServerOptions) {
-  const { names = ["localhost", "127.0.0.1"], password = PASSWORD, tls = true } = options;
+  const {
+    names = ["localhost", "127.0.0.1"],
+    password = PASSWORD,
+    tls = true,
+    byCertificate = false,
+  } = options;
   const installed = await kind.install();
   const authority = options.authority ?? (await createAuthority());
   const { cert, key } = await issue(authority, names, options);
@@ -90,7 +98,17 @@ export async function start(kind: ServerKind, options: ServerOptions) {
         untilListening: (port) => program.until(() => accepts(port)),
       };
     };
-    const admin = await kind.start({ installed, port, password, tls, pem, path, write, launch });
+    const admin = await kind.start({
+      installed,
+      port,
+      password,
+      tls,
+      byCertificate,
+      pem,
+      path,
+      write,
+      launch,
+    });
     return {
       type: kind.type,
       title: kind.title,
@@ -100,6 +118,7 @@ export async function start(kind: ServerKind, options: ServerOptions) {
       password,
       database: kind.database ?? DATABASE,
       authority: authority.cert,
+      client: byCertificate ? await issue(authority, [USERNAME]) : undefined,
       admin: admin ?? (() => Promise.reject<string>(new Error(`${kind.title} takes no commands here.`))),
       stop: () => workspace.close(),
     };

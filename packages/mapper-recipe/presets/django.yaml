@@ -24,12 +24,9 @@ spec:
           {{- with .keyFile }}&ssl_certfile={{ $.certFile }}&ssl_keyfile={{ . }}{{ end }}
     - types: [rabbitmq]
       variables:
-        CELERY_BROKER_URL: >-
-          {{ .base }}
-          {{- if .tls }}?ssl_cert_reqs=CERT_REQUIRED{{ end }}
-          {{- if and .tls (ne .tls "verify-ca") }}&ssl_server_hostname={{ .host }}{{ end }}
-          {{- with .caFile }}&ssl_ca_certs={{ . }}{{ end }}
-          {{- with .keyFile }}&ssl_certfile={{ $.certFile }}&ssl_keyfile={{ . }}{{ end }}
+        # Celery takes no TLS option in this URL.
+        CELERY_BROKER_URL: "{{ .base }}"
+        SSL_CERT_FILE: "{{ .caFile }}"
     - types: [mongodb]
       variables:
         MONGODB_URI: "{{ .uri }}"

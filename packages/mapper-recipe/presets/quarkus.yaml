@@ -13,7 +13,7 @@ spec:
         QUARKUS_DATASOURCE_USERNAME: "{{ .username }}"
         QUARKUS_DATASOURCE_PASSWORD: &password >-
           {{ .password | replace "$" "${svcbind.unset:$}" | replace `\$` `${svcbind.unset:\}$` }}
-    - types: [postgresql, mysql, redis, mongodb, rabbitmq, kafka, elasticsearch]
+    - types: [redis, mongodb, rabbitmq, kafka]
       variables:
         QUARKUS_TLS_BOUND{{ upper .type }}_TRUST_STORE_PEM_CERTS: "{{ .caFile }}"
         QUARKUS_TLS_BOUND{{ upper .type }}_KEY_STORE_PEM_0_CERT: "{{ .certFile }}"
@@ -61,7 +61,8 @@ spec:
         QUARKUS_ELASTICSEARCH_PROTOCOL: "http{{ if .tls }}s{{ end }}"
         QUARKUS_ELASTICSEARCH_USERNAME: "{{ .username }}"
         QUARKUS_ELASTICSEARCH_PASSWORD: *password
-        QUARKUS_ELASTICSEARCH_TLS_CONFIGURATION_NAME: *configuration
+        # This client has no TLS settings of its own.
+        JDK_JAVA_OPTIONS: "{{ with .jvmTrustStoreFile }}-Djavax.net.ssl.trustStore={{ . }}{{ end }}"
     - types: [infinispan]
       variables:
         QUARKUS_INFINISPAN_CLIENT_URI: "{{ .uri }}"

@@ -14,6 +14,7 @@ spec:
         DATABASE_URL: >-
           {{ .base | replace "mysql://" "mysql2://" }}
           {{- with .tls }}?ssl_mode={{ get (dict "require" "required" "verify-ca" "verify_ca" "verify-full" "verify_identity") . }}{{ end }}
+          {{- if eq .tls "verify-full" }}&sslverify=true{{ end }}
           {{- with .caFile }}&sslca={{ . }}{{ end }}
           {{- with .keyFile }}&sslcert={{ $.certFile }}&sslkey={{ . }}{{ end }}
     - types: [redis]

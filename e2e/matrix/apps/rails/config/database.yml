@@ -1,0 +1,4 @@
+# Rails merges DATABASE_URL over this.
+production:
+  adapter: postgresql
+  database: shop_production
