@@ -183,7 +183,8 @@ describe("render and the controllers", () => {
     const { env, volumeMounts } = template.spec.containers[0];
     return {
       labels: metadata.labels,
-      annotations: template.metadata.annotations,
+      // The controller draws a revision at random, and render writes "new" for it.
+      annotations: JSON.parse(JSON.stringify(template.metadata.annotations ?? {}).replaceAll(/\b[\da-f]{16}\b/g, "new")),
       volumes: template.spec.volumes,
       env,
       volumeMounts,
