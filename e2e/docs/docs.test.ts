@@ -40,6 +40,7 @@ test("troubleshooting covers every reason for which something is not Ready", () 
     "Exported",
     "Rotated",
     "Pending",
+    "Assumed",
   ];
   const text = read("docs/guides/troubleshooting.md") + read("docs/reference/commands/explain.md");
   expect(

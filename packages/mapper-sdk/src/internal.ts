@@ -23,7 +23,7 @@ export type { KindDefinition, ObjectRef, Resource, View } from "@svcbind/kube";
 export type * from "./contract/built-in.js";
 export type { CommonSpec, EntryValue, RunInputs } from "./contract/context.js";
 export { defineImport } from "./contract/define.js";
-export { Entries, ownEntries } from "./contract/entries.js";
+export { Entries, ON_MISSING_ENTRY, ownEntries } from "./contract/entries.js";
 export { LIMITS } from "./contract/limits.js";
 export type { OtherKind } from "./contract/mapper.js";
 export { entryNamesOf } from "./contract/schemas.js";
@@ -44,6 +44,7 @@ export {
   type NamedRef,
 } from "./runtime/output/provenance.js";
 export { GATE } from "./runtime/gate/candidate.js";
+export { outputSecret } from "./runtime/output/output.js";
 export { previewMapper, serviceOf, type Preview, type PreviewOptions } from "./runtime/preview.js";
 export { inputsIn } from "./runtime/run/recorded-inputs.js";
 export { visiblePart } from "./runtime/run/secret-view.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { refOf, SECRET } from "@svcbind/kube";
+import { refOf } from "@svcbind/kube";
 import type {
   KubeObject,
   LabelSelector,
@@ -10,14 +10,9 @@ import type {
   TypeRef,
 } from "@svcbind/kube";
 import type { Mapper } from "@svcbind/mapper-sdk";
-import {
-  LIMITS,
-  outputName,
-  previewMapper,
-  REVISION_ANNOTATION,
-  type Preview,
-} from "@svcbind/mapper-sdk/internal";
-import { idOf } from "./identity.js";
+import { LIMITS, previewMapper, REVISION_ANNOTATION, type Preview } from "@svcbind/mapper-sdk/internal";
+import { idOf, outputRefOf } from "./identity.js";
+import type { Placeholders } from "./placeholders.js";
 
 export interface ChainMember {
   mapper: Mapper;
@@ -54,6 +49,7 @@ class Round implements Reader {
     private readonly store: MemoryReader,
     private readonly mappers: readonly Mapper[],
     private readonly now: Date,
+    private readonly placeholders: Placeholders | undefined,
   ) {}
 
   resource(type: TypeRef, namespace: string | undefined): Promise<Resource> {
@@ -76,7 +72,10 @@ class Round implements Reader {
     if (this.#started.has(link)) return;
     this.#started.add(link);
 
-    const decided = await previewMapper(link.mapper, link.object, this, this.now, { mappers: this.mappers });
+    const { mapper, object } = link;
+    const run = (reader: Reader): Promise<Preview> =>
+      previewMapper(mapper, object, reader, this.now, { mappers: this.mappers });
+    const decided = await (this.placeholders?.preview(mapper, object, this, run) ?? run(this));
     const preview = withRevision(decided, decided.secret && (await this.store.get(refOf(decided.secret))));
     this.hasChanged ||= !isDeepStrictEqual(preview, link.preview);
     link.preview = preview;
@@ -92,16 +91,16 @@ export async function resolveChains(
   store: MemoryReader,
   mappers: readonly Mapper[],
   now: Date,
+  placeholders: Placeholders | undefined,
 ): Promise<void> {
   const byId = new Map<string, ChainMember>();
   for (const link of links) {
-    const ref = refOf(link.object);
-    byId.set(idOf(ref), link);
-    if (link.mapper.role !== "forwarder") byId.set(idOf({ ...ref, ...SECRET, name: outputName(ref) }), link);
+    byId.set(idOf(link.object), link);
+    if (link.mapper.role !== "forwarder") byId.set(idOf(outputRefOf(link.object)), link);
   }
   // One round decides all but cycles, whose members learn of them from one another's status.
   for (let rounds = 0; rounds <= LIMITS.chainDepth; rounds++) {
-    const round = new Round(byId, store, mappers, now);
+    const round = new Round(byId, store, mappers, now, placeholders);
     for (const link of links) await round.run(link);
     if (!round.hasChanged) return;
   }

@@ -8,9 +8,11 @@ import {
 } from "@svcbind/core";
 import { compareText, groupKind, type KubeObject, type Reader } from "@svcbind/kube";
 import { resolveChains, type ChainMember } from "./chains.js";
+import { entryMistakes } from "./entry-mistakes.js";
 import { FileReader } from "./file-reader.js";
 import { idOf } from "./identity.js";
 import type { Kinds } from "./kinds.js";
+import { Placeholders, provisionedServices } from "./placeholders.js";
 import { knownResources } from "./resources.js";
 import { appliedOver, withoutPlaceholders, withServerFields } from "./server-fields.js";
 
@@ -18,6 +20,8 @@ export interface RenderOptions extends Pick<MappingOptions, "oamNamespace"> {
   /** For objects that name none. Default: `default`. */
   namespace?: string | undefined;
   kinds: Kinds;
+  /** Assume what operators will make. */
+  placeholders?: boolean | undefined;
   /** Called when an object is given again, and so replaces the earlier one. */
   onReplace?(this: void, earlier: KubeObject, later: KubeObject): void;
 }
@@ -36,6 +40,8 @@ export interface Rendered {
   reader: Reader;
   /** What the mappers have to remark. */
   warnings: string[];
+  /** With `placeholders`: the entries that bindings name in vain. */
+  mistakes: string[];
 }
 
 /** The time of every new condition, so that the same input gives the same output. */
@@ -93,7 +99,8 @@ export async function render(given: readonly KubeObject[], options: RenderOption
     const mapper = kinds.mapperOf(object);
     return mapper ? [{ mapper, object }] : [];
   });
-  await resolveChains(links, reader, kinds.mappers, EPOCH);
+  const placeholders = options.placeholders ? new Placeholders(links.map(({ object }) => object)) : undefined;
+  await resolveChains(links, reader, kinds.mappers, EPOCH, placeholders);
   const others: KubeObject[] = [];
   for (const object of objects) {
     const status = await kinds.otherKindOf(object)?.previewStatus?.(object, reader, EPOCH);
@@ -101,6 +108,12 @@ export async function render(given: readonly KubeObject[], options: RenderOption
   }
 
   const bindings = objects.filter((object) => kinds.isBinding(object));
+  const mistakes: string[] = [];
+  if (placeholders) {
+    for (const service of await provisionedServices(bindings, reader)) reader.put(service);
+    for (const binding of bindings)
+      mistakes.push(...(await entryMistakes(binding, reader, (ref) => placeholders.isOpen(ref))));
+  }
   const bound = await bindAll(bindings, reader, { oamNamespace, now: EPOCH });
   const planned = new Set(bound.workloads.map(idOf));
   const forsaken = objects.filter(
@@ -115,10 +128,14 @@ export async function render(given: readonly KubeObject[], options: RenderOption
     bindings: result(bound.bindings),
     workloads: result(workloads),
     reader,
-    warnings: links.flatMap(({ object, preview }) =>
-      (preview?.warnings ?? []).map(
-        (text) => `${object.kind} ${object.metadata.namespace}/${object.metadata.name}: ${text}`,
+    mistakes,
+    warnings: [
+      ...(placeholders?.remarks ?? []),
+      ...links.flatMap(({ object, preview }) =>
+        (preview?.warnings ?? []).map(
+          (text) => `${object.kind} ${object.metadata.namespace}/${object.metadata.name}: ${text}`,
+        ),
       ),
-    ),
+    ],
   };
 }

@@ -22,6 +22,7 @@ export interface RenderFlags {
   bindingsDir?: string;
   workload?: string;
   showSecrets?: boolean;
+  placeholders?: boolean;
 }
 
 /** What a run needs from the program around it. */
@@ -69,11 +70,15 @@ async function run(
   host: Surroundings,
   say: (label: string, lines: string[]) => void,
 ): Promise<number> {
-  const { namespace, oamNamespace, bindingsDir, workload, recursive = false } = flags;
+  const { namespace, oamNamespace, bindingsDir, workload, placeholders, recursive = false } = flags;
   if (namespace !== undefined && !DNS_LABEL.test(namespace))
     throw new StartupError(`--namespace ${NAMESPACE_RULE}`);
   if (bindingsDir === "") throw new StartupError("--bindings-dir is empty; name a folder");
   if (workload !== undefined && !bindingsDir) throw new StartupError("--workload needs --bindings-dir");
+  if (placeholders && (bindingsDir || flags.showSecrets))
+    throw new StartupError(
+      "--placeholders makes values up, so it cannot go with --bindings-dir or --show-secrets",
+    );
 
   const kinds = new Kinds(await host.loadMappers(flags.mapper));
   const warnings: string[] = [];
@@ -91,13 +96,13 @@ async function run(
     const [was, is] = [earlier, later].map((object) => objects.get(object)) as [Place, Place];
     warn(located(is, `${later.kind} ${later.metadata.name} replaces the one at ${located(was, "")}`));
   };
-  const rendered = await render(given, { namespace, kinds, oamNamespace, onReplace });
+  const rendered = await render(given, { namespace, kinds, oamNamespace, placeholders, onReplace });
   const { mappers, secrets, bindings, workloads } = rendered;
   if (mappers.length + bindings.length === 0) warn("the input holds no mapper and no binding");
   for (const [object, place] of objects) for (const remark of remarksOn(object)) warn(located(place, remark));
   say("warning: ", [...warnings, ...rendered.warnings]);
 
-  const problems = notReady(rendered);
+  const problems = [...notReady(rendered), ...rendered.mistakes];
   if (bindingsDir) {
     const files = await bindingFiles(rendered, workload);
     writeBindingsDir(bindingsDir, files);

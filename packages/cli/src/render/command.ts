@@ -8,6 +8,7 @@ Secrets' values are masked unless --show-secrets is given.
 
 Examples:
   svcbind render -f binding.yaml -f app.yaml
+  svcbind render --placeholders -f manifests > /dev/null
   helm template shop ./chart -n shop | svcbind render -n shop -f -
   svcbind render -f manifests --bindings-dir .bindings > /dev/null`;
 
@@ -36,6 +37,7 @@ export function renderCommand(): Command {
       new Option("-o, --output <format>", "the output's format").choices(["yaml", "json"]).default("yaml"),
     )
     .option("--show-secrets", "print the Secrets' values, which are otherwise masked")
+    .option("--placeholders", "assume what operators will make, to check a folder from Git")
     .option("--bindings-dir <folder>", "also write the bindings' files there, for SERVICE_BINDING_ROOT")
     .option("--workload <[kind/]name>", "with --bindings-dir, only the bindings of this workload")
     .option("--oam-namespace <name>", "use the OAM definitions in this namespace, as the core's flag does");

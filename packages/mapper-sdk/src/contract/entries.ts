@@ -5,13 +5,16 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 /** The entries of a binding Secret, a Secret or a ConfigMap. An empty value is not a missing one. */
 export class Entries implements Iterable<[string, Buffer]> {
   readonly #values: ReadonlyMap<string, Buffer>;
+  readonly #onMissing: ((name: string) => void) | undefined;
 
   constructor(
     /** How messages name where they come from. */
     readonly origin: string,
     values: Iterable<readonly [string, Buffer]> = [],
+    onMissing?: (name: string) => void,
   ) {
     this.#values = new Map(values);
+    this.#onMissing = onMissing;
   }
 
   names(): string[] {
@@ -44,6 +47,7 @@ export class Entries implements Iterable<[string, Buffer]> {
 
   /** The error that `bytes` throws, for a mapper that adds to its message. */
   missing(name: string): NotReady {
+    this.#onMissing?.(name);
     const present = this.names().join(", ") || "none";
     return new NotReady(
       "EntryNotFound",
@@ -55,6 +59,9 @@ export class Entries implements Iterable<[string, Buffer]> {
     return this.#values.entries();
   }
 }
+
+/** On a Secret that `svcbind render` makes up: a function that hears which entries it should have had. */
+export const ON_MISSING_ENTRY = Symbol("onMissingEntry");
 
 function decoded(object: KubeObject, field: string, encoding: BufferEncoding): [string, Buffer][] {
   const values = fieldAt(object, field);
@@ -68,7 +75,8 @@ function decoded(object: KubeObject, field: string, encoding: BufferEncoding): [
 /** The decoded entries of a Secret or ConfigMap. Undefined for any other kind. */
 export function ownEntries(object: KubeObject): Entries | undefined {
   const origin = describeRef({ kind: object.kind, name: object.metadata.name });
-  if (isSecret(object)) return new Entries(origin, decoded(object, "data", "base64"));
+  const onMissing = Reflect.get(object, ON_MISSING_ENTRY) as ((name: string) => void) | undefined;
+  if (isSecret(object)) return new Entries(origin, decoded(object, "data", "base64"), onMissing);
   if (object.apiVersion !== "v1" || object.kind !== "ConfigMap") return undefined;
   return new Entries(origin, [
     ...decoded(object, "data", "utf8"),
