@@ -1,6 +1,7 @@
 import type { Figures, Scenario, Side } from "./scenario.js";
 import { atRest } from "./scenarios/at-rest.js";
 import { bindings } from "./scenarios/bindings.js";
+import { check } from "./scenarios/check.js";
 import { fanOut } from "./scenarios/fan-out.js";
 import { mappers } from "./scenarios/mappers.js";
 import { memory } from "./scenarios/memory.js";
@@ -29,6 +30,7 @@ export const MEASURES = {
   "fan-out": { scenario: fanOut, hasFloor: true },
   sharing: { scenario: sharing, hasFloor: true },
   recipes: { scenario: recipes, hasFloor: false },
+  check: { scenario: check, hasFloor: false },
   webhook: { scenario: webhook, hasFloor: true, needsAdministrator: true },
   memory: { scenario: memory, hasFloor: false, needsAdministrator: true },
   "at-rest": { scenario: atRest, hasFloor: false, isLong: true, needsAdministrator: true },

@@ -58,6 +58,7 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
     row("Imports looked at for a namespace's new label", "", of("sharing", "importsPerLabelChange"), 1),
     row("Requests a minute at rest", "", of("at-rest", "requestsPerMinute"), 3),
     row("Requests per Recipe of three steps", "", of("recipes", "requests"), 3),
+    row("check --dir, against a local PostgreSQL", "ms", of("check", "singleMs"), 1000),
     reviews("p99 against the median create", "p99Ms", "medianMs", 0.25),
     reviews("p99 against the p99 create", "p99Ms", "p99Ms", 0.25),
     reviews("median against the median create", "medianMs", "medianMs"),

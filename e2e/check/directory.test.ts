@@ -73,6 +73,19 @@ test("an expired certificate is named, and the environment cannot turn verificat
   expect(stdout).toMatch(/TLS +FAILED .* has expired/);
 });
 
+test("a server that wants a client's certificate gets the binding's, and its refusal is a fault of TLS", async () => {
+  const authority = await createAuthority();
+  const [own, client] = await Promise.all([issue(authority, ["127.0.0.1"]), issue(authority, ["app"])]);
+  const server = createTlsServer({ ...own, ca: authority.cert, requestCert: true }, (socket) =>
+    socket.on("error", () => {}).on("data", () => socket.write("+PONG\r\n")),
+  );
+  const entries = { type: "redis", host: "127.0.0.1", port: await listening(server), "ca.crt": authority.cert };
+  const pair = { certificates: client.cert, "private-key": client.key };
+  expect(await checkDirectory(writeBinding({ ...entries, ...pair }))).toMatchObject({ code: 0, verified: true });
+  const { failure } = await checkDirectory(writeBinding(entries));
+  expect(failure).toMatchObject({ stage: "tls", fix: expect.stringContaining("client certificate") });
+});
+
 test("the machine's own PGPASSWORD is never sent", async () => {
   let received = "";
   const askForPassword = Buffer.from([0x52, 0, 0, 0, 8, 0, 0, 0, 3]);

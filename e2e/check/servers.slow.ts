@@ -2,10 +2,13 @@ import { join } from "node:path";
 import { entriesFor, readFacts } from "@svcbind/service-model";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { temporaryFolder } from "../../packages/kube/test/scripted-server.js";
-import { createAuthority, SERVERS, startServer, type Server, type ServerName } from "../servers/index.js";
-import { freePort } from "../servers/server.js";
+import { createAuthority, SERVERS, type Server } from "../servers/index.js";
+import { freePort, start } from "../servers/server.js";
 import { checkDirectory, NO_SUCH_HOST, writeBinding, type Entries } from "./support/bindings.js";
 
+import { clickhouse } from "./support/clickhouse.js";
+
+const KINDS = { ...SERVERS, clickhouse };
 const WRONG = "wr0ng:p@ss/word";
 
 /** Each type's further facts, and the change that makes its last stage fail. */
@@ -18,18 +21,19 @@ const TYPES: Record<string, { facts?: Entries; absent?: Entries; hasVersion?: fa
   s3: { facts: { region: "us-east-1" }, absent: { database: "nope" }, hasVersion: false },
   kafka: { facts: { database: undefined, "sasl-mechanism": "SCRAM-SHA-512" }, hasVersion: false },
   cassandra: { facts: { "local-datacenter": "dc1" }, absent: { database: "nope" } },
+  clickhouse: { absent: { database: "nope" } },
   opensearch: { facts: { database: undefined } },
 };
 
 // CHECK_SERVERS is `all`, or names with commas between them. The default is those that start within seconds.
 const { CHECK_SERVERS = "postgresql,mariadb,valkey,mongodb,minio" } = process.env;
-const chosen = CHECK_SERVERS === "all" ? Object.keys(SERVERS) : CHECK_SERVERS.split(",");
+const chosen = CHECK_SERVERS === "all" ? Object.keys(KINDS) : CHECK_SERVERS.split(",");
 
-describe.each(chosen as ServerName[])("%s", (name) => {
-  const { facts, absent, hasVersion = true } = TYPES[SERVERS[name].type] ?? {};
+describe.each(chosen as (keyof typeof KINDS)[])("%s", (name) => {
+  const { facts, absent, hasVersion = true } = TYPES[KINDS[name].type] ?? {};
   let server: Server;
   beforeAll(async () => {
-    server = await startServer(name, { names: ["localhost"] });
+    server = await start(KINDS[name], { names: ["localhost"] });
   }, 1_200_000);
   afterAll(() => server?.stop());
 
@@ -81,7 +85,7 @@ describe.each(chosen as ServerName[])("%s", (name) => {
     expect(await check(writeBinding(stated()))).toMatchObject({ code: 0, account: "app", verified: true });
   });
 
-  test.runIf(!["kafka", "cassandra", "opensearch", "minio"].includes(name))(
+  test.runIf(!["kafka", "cassandra", "opensearch", "minio", "clickhouse"].includes(name))(
     "logs in with a uri alone, and finds a stale one beside entries that work",
     async () => {
       const { directory, entries } = modelled();

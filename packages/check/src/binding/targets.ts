@@ -16,7 +16,7 @@ const URL_ENTRIES = ["uri", "url", "jdbc-url"];
 /** Such as DATABASE_URL, which a framework reads. */
 const URL_VARIABLE = /^[A-Z][A-Z\d_]*_UR[LI]$/;
 const TEXT_ENTRIES = ["type", "host", "port", "username", "password", "database", ...URL_ENTRIES];
-const WEB_TYPES = ["elasticsearch", "opensearch", "s3"];
+const WEB_TYPES = ["clickhouse", "elasticsearch", "opensearch", "s3"];
 /** Types whose URLs the model writes, and cannot read. */
 const FOREIGN_URLS = ["sqlserver", "oracle", "artemis"];
 const MOST_TARGETS = 4;
@@ -85,6 +85,7 @@ function urlTarget(entry: string, whole: Facts, binding: Binding, notes: Set<str
   const facts = {
     ...alone,
     ...(sharesLogin && { username: alone.username ?? whole.username, password: whole.password }),
+    ...(whole.type === "clickhouse" && { database: alone.database ?? whole.database }),
     bucket: whole.bucket ?? alone.bucket,
     region: whole.region,
     saslMechanism: whole.saslMechanism,

@@ -1,9 +1,15 @@
 import { once } from "node:events";
 import { get as getPlain, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import { get as getSecure } from "node:https";
+import type { Target } from "../binding/target.js";
 import type { LoginRequest } from "./driver.js";
 
 const MOST_CHARACTERS = 65_536;
+
+export function basicLogin({ username, password = "" }: Target): OutgoingHttpHeaders {
+  if (username === undefined) return {};
+  return { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` };
+}
 
 /** One GET. It follows no redirect, which would carry the credentials elsewhere. */
 export async function httpGet(

@@ -1,6 +1,6 @@
 import { loginRejected, wrongProtocol } from "../login/failure.js";
 import type { LogIn } from "./driver.js";
-import { httpGet } from "./http.js";
+import { basicLogin, httpGet } from "./http.js";
 
 interface Answer {
   version?: { number?: string };
@@ -17,10 +17,8 @@ function parsed(body: string): Answer {
 
 /** Elasticsearch and OpenSearch, whose login is HTTP's own. */
 export const logIn: LogIn = async (request) => {
-  const { username, password = "", settings } = request.target;
-  const basic = Buffer.from(`${username}:${password}`).toString("base64");
-  const headers = username === undefined ? {} : { authorization: `Basic ${basic}` };
-  const { status, body } = await httpGet(request, settings.path ?? "/", headers);
+  const { username, settings } = request.target;
+  const { status, body } = await httpGet(request, settings.path ?? "/", basicLogin(request.target));
   if (status === 401) throw loginRejected("HTTP 401");
   const { version, error } = parsed(body);
   // An account that may not monitor the cluster has logged in all the same.

@@ -51,6 +51,7 @@ export const PROTOCOLS = new Map<string, Protocol>(
       obstacle: onlyMechanisms(/^(SCRAM-SHA-(256|512)|PLAIN)$/i),
     },
     cassandra: { driver: () => import("../drivers/cassandra.js"), databaseNoun: "keyspace" },
+    clickhouse: { driver: () => import("../drivers/clickhouse.js"), databaseNoun: "database" },
     elasticsearch: search,
     opensearch: search,
     s3: {
