@@ -79,9 +79,17 @@ test("a server that wants a client's certificate gets the binding's, and its ref
   const server = createTlsServer({ ...own, ca: authority.cert, requestCert: true }, (socket) =>
     socket.on("error", () => {}).on("data", () => socket.write("+PONG\r\n")),
   );
-  const entries = { type: "redis", host: "127.0.0.1", port: await listening(server), "ca.crt": authority.cert };
+  const entries = {
+    type: "redis",
+    host: "127.0.0.1",
+    port: await listening(server),
+    "ca.crt": authority.cert,
+  };
   const pair = { certificates: client.cert, "private-key": client.key };
-  expect(await checkDirectory(writeBinding({ ...entries, ...pair }))).toMatchObject({ code: 0, verified: true });
+  expect(await checkDirectory(writeBinding({ ...entries, ...pair }))).toMatchObject({
+    code: 0,
+    verified: true,
+  });
   const { failure } = await checkDirectory(writeBinding(entries));
   expect(failure).toMatchObject({ stage: "tls", fix: expect.stringContaining("client certificate") });
 });

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { mkdir } from "node:fs/promises";
+import { connect } from "node:net";
 import { fromDebian } from "../../servers/cache.js";
-import { DATABASE, untilListening, USERNAME, type ServerKind } from "../../servers/server.js";
+import { DATABASE, USERNAME, type ServerKind } from "../../servers/server.js";
 
 /** Only `check` logs in to it, so it is not among the servers that applications are tried with. */
 export const clickhouse: ServerKind = {
@@ -28,8 +30,15 @@ export const clickhouse: ServerKind = {
         <users><${USERNAME}><password_sha256_hex>${digest}</password_sha256_hex>${rights}</${USERNAME}></users>
       </yandex>`,
     );
-    const folders = ["", "/x86_64-linux-gnu", "/aarch64-linux-gnu"].flatMap((each) => [each, `${each}/clickhouse`]);
-    const env = { LD_LIBRARY_PATH: folders.map((each) => `${installed}/usr/lib${each}`).join(":") };
-    await untilListening(launch(`${installed}/usr/sbin/clickhouse-server`, [`--config-file=${config}`], env), port);
+    const folders = ["lib", "usr/lib"].flatMap((lib) =>
+      ["x86_64", "aarch64"].map((cpu) => `${installed}/${lib}/${cpu}-linux-gnu`),
+    );
+    const env = { LD_LIBRARY_PATH: folders.join(":") };
+    const server = launch(`${installed}/usr/sbin/clickhouse-server`, [`--config-file=${config}`], env);
+    await server.until(async () => {
+      const socket = connect(port, "127.0.0.1");
+      await once(socket, "connect");
+      return socket.destroy().destroyed;
+    });
   },
 };

@@ -34,7 +34,7 @@ function asTyped({ entries, origin }: Binding, notes: Set<string>): Map<string, 
     notes.add(
       "the password was tried without its line break or byte order mark, which a variable would keep",
     );
-  else if (password !== password.trim())
+  if (password !== password.trim())
     notes.add("the password begins or ends with white space, which was sent with it");
   return typed;
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECRET, textAt } from "@svcbind/kube";
 import type { Controller, KubeObject, ObjectMeta, Resource, Runtime, WorkQueue } from "@svcbind/kube";
+import { GATE } from "@svcbind/mapper-sdk/internal";
 import type { Binding } from "../binding/target.js";
 import type { BindingReport } from "../report.js";
-import { GATE } from "./names.js";
 import { judge, verdictSchema, type Verdict } from "./verdict.js";
 
 const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
