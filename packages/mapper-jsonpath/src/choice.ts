@@ -41,6 +41,10 @@ function listed(names: readonly string[]): string {
   return `${names.slice(0, MOST_LISTED).join(", ")}${more}`;
 }
 
+/** How `svcbind bind` takes a parameter. */
+const flagFor = (parameter: string): string =>
+  ["user", "database"].includes(parameter) ? `--${parameter}` : `--param ${parameter}=NAME`;
+
 /** Finds the items that meet `where`, each with its name. */
 function compileCandidates(
   choice: Choice,
@@ -139,11 +143,12 @@ export function compileChoice(
       const found = named(kept);
       if (found) return take(found);
       if (!isPrivate) run.markPublic(kept);
+      const others = advice("");
       const cause = `the ${what} ${isPrivate ? "" : `${JSON.stringify(kept)} `}that was chosen is gone from ${subject}`;
       return new UnmetChoice(
         "ChoiceGone",
         cause,
-        advice(`bring it back, or set the parameter ${parameter}`),
+        `bring it back, or name another with ${flagFor(what)}${others && `; in the Recipe, ${others}`}`,
         offered,
       );
     }

@@ -107,6 +107,21 @@ test("a list of arguments gives its flags, and a map gives a computed field", as
   expect(await valueOf({ path: ".spec.settings", field: "{.metadata.name}/port" })).toBe("1");
 });
 
+test("$name stands for a variable within expressions, and stays text elsewhere", async () => {
+  const { entries, message } = await run({
+    variables: [
+      { name: "a", value: "$a" },
+      { name: "users", path: ".spec.users" },
+    ],
+    sources: [{ id: "login", name: "login", inherit: true }],
+    mappings: [
+      { name: "pw", path: '$a-{$a}-{"}$a"}-{$users[1].name}-{$.kind}', when: '$a == "$a"' },
+      { name: "bad", path: ".spec.absent", optional: true },
+    ],
+  });
+  expect(entries, message).toMatchObject({ pw: "$a-$a-}$a-ops-Database", bad: "[hunter2" });
+});
+
 describe("a variable from a Secret's data", () => {
   const password = { name: "pw", source: "login", key: "pw", transform: [{ convert: "trim" }] };
   const copy = { name: "copy", path: "{.variables.pw}!" };
@@ -122,6 +137,7 @@ describe("a variable from a Secret's data", () => {
 
   test.each([
     { variables: [{ name: "x", fail: "{.variables.copy}" }] },
+    { variables: [{ name: "y", path: "$pw" }, { fail: "{$y}" }] },
     { variables: [{ name: "x", fail: "{.variables}" }] },
     {
       variables: [

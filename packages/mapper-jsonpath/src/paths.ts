@@ -13,6 +13,7 @@ import { Absence } from "./absence.js";
 import type { Advice } from "./advice.js";
 import { isLike, parseCondition, type Clause } from "./conditions.js";
 import type { Scope } from "./scope.js";
+import { expandExpression, expandPath, expandTemplate } from "./shorthand.js";
 import type { Guard } from "./spec.js";
 
 /** Gives the text that a path prints for an object. */
@@ -36,23 +37,23 @@ export class Paths {
 
   /** For `path`, in which `.a.b` means `{.a.b}`. */
   path(owner: string, text: string): Lookup {
-    return this.#lookup(`${owner}: path`, text, compilePath, "value");
+    return this.#lookup(`${owner}: path`, expandPath(text), compilePath, "value");
   }
 
   /** For `default`, in which text with no braces is literal. */
   default(owner: string, text: string): Lookup {
-    return this.#lookup(`${owner}: default`, text, compileTemplate, "value");
+    return this.#lookup(`${owner}: default`, expandTemplate(text), compileTemplate, "value");
   }
 
   /** For a name, a key or a message, none of which sees a Secret's data. Text with no braces is literal. */
   template(owner: string, field: string, text: string): Lookup {
-    return this.#lookup(`${owner}: ${field}`, text, compileTemplate, "name");
+    return this.#lookup(`${owner}: ${field}`, expandTemplate(text), compileTemplate, "name");
   }
 
   /** Gives the matches of one expression as values, not as text. */
   query(owner: string, field: string, text: string): (root: object) => unknown[] {
     const place = `${owner}: ${field}`;
-    const query = this.#compile(place, text, compileQuery);
+    const query = this.#compile(place, expandPath(text), compileQuery);
     return (root) =>
       explaining(place, () => query.find(this.#around(root, text), this.#budget).map(({ value }) => value));
   }
@@ -64,7 +65,7 @@ export class Paths {
       return (item) => matchesIn(item)[0];
     }
     const place = `${owner}: ${field}`;
-    const template = this.#compile(place, text, compileTemplate);
+    const template = this.#compile(place, expandTemplate(text), compileTemplate);
     return (item) => {
       const result = explaining(place, () => template.resolve(this.#around(item, text), this.#budget));
       return result.missing ? undefined : result.text;
@@ -72,7 +73,7 @@ export class Paths {
   }
 
   condition(owner: string, field: string, text: string): (root: object) => boolean {
-    const alternatives = parseCondition(text).map((clauses) =>
+    const alternatives = parseCondition(expandExpression(text)).map((clauses) =>
       clauses.map((clause) => ({ isNegated: clause.isNegated, test: this.#clause(owner, field, clause) })),
     );
     return (root) =>

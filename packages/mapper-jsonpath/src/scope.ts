@@ -1,6 +1,6 @@
 import { Absence } from "./absence.js";
 
-const VARIABLE = /\.variables\.(\w+)/g;
+const VARIABLE = /(?:\.variables\.|\$)(\w+)/g;
 
 /**
  * The variables and parameters of one run. Paths read them as fields, so they are never parsed as a path.

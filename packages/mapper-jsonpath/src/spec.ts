@@ -38,6 +38,10 @@ const source = oneOf(
   z.object({
     id: id.describe("What mappings call this source."),
     ...typeFields,
+    apiVersion: typeFields.apiVersion
+      .default("v1")
+      .describe("The API version, such as postgresql.cnpg.io/v1."),
+    kind: typeFields.kind.default("Secret").describe("The kind, in its exact letter case."),
     name: template
       .optional()
       .describe(
@@ -140,9 +144,13 @@ const standIn = z
   .optional()
   .describe("What stands in for a missing or empty value, as a JSONPath template over the service.");
 
-const variable = oneOf(
+const anyVariable = oneOf(
   z.object({
-    name: variableName.describe("Paths read it as .variables.NAME. If names repeat, the first value counts."),
+    name: variableName
+      .optional()
+      .describe(
+        "Paths read it as $NAME or .variables.NAME. If names repeat, the first value counts. Only fail needs none.",
+      ),
     source: id.optional().describe("The id of the source to read. By default, the service is read."),
     path: template.optional().describe("A JSONPath. One without braces may give a list or an object."),
     key: template
@@ -167,6 +175,12 @@ const variable = oneOf(
   "choose",
   "fail",
 );
+
+const variable = withRule(anyVariable, {
+  cel: "has(self.name) || has(self.fail)",
+  holds: ({ name, fail }) => name !== undefined || fail !== undefined,
+  message: "set name",
+});
 
 const mapping = oneOf(
   z.object({

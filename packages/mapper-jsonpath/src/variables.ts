@@ -16,15 +16,19 @@ type Reading = (object: KubeObject, offeredBefore: readonly string[]) => unknown
 
 /** The result defines the variables in order. Of those with one name, the first that has a value counts. */
 export function compileVariables(variables: readonly Variable[], run: JsonPathRun): () => Promise<void> {
-  const definitions = variables.map((variable) => ({ variable, define: compileVariable(variable, run) }));
+  const definitions = variables.map((variable) => ({
+    name: variable.name ?? "",
+    choose: variable.choose,
+    define: compileVariable(variable, run),
+  }));
   return async () => {
     let unmet: { name: string; choice: UnmetChoice } | undefined;
-    for (const { variable, define } of definitions) {
+    for (const { name, choose, define } of definitions) {
       // The name may still turn up in the variable's next list, but nothing else may take its place.
-      if (unmet && !(variable.choose?.parameter && variable.name === unmet.name)) break;
+      if (unmet && !(choose?.parameter && name === unmet.name)) break;
       const value = await define(unmet?.choice.offered ?? []);
-      if (value instanceof UnmetChoice) unmet = { name: variable.name, choice: value };
-      else if (run.scope.has(variable.name)) unmet = undefined;
+      if (value instanceof UnmetChoice) unmet = { name, choice: value };
+      else if (run.scope.has(name)) unmet = undefined;
     }
     if (unmet) throw new NotReady(unmet.choice.reason, { cause: unmet.choice.cause, fix: unmet.choice.fix });
   };
@@ -35,8 +39,8 @@ function compileVariable(
   run: JsonPathRun,
 ): (offeredBefore: readonly string[]) => Promise<unknown> {
   const { service, scope, paths, sources } = run;
-  const { name, path, choose, transform: edits = [] } = variable;
-  const owner = `variable ${JSON.stringify(name)}`;
+  const { name = "", path, choose, transform: edits = [] } = variable;
+  const owner = name === "" ? "fail" : `variable ${JSON.stringify(name)}`;
   sources.check(owner, variable.source);
   const applies = paths.guard(owner, variable);
   const readFrom = compileReading(variable, owner, run);
@@ -54,7 +58,10 @@ function compileVariable(
     if (value == null || value === "") {
       value = new Absence("ValueNotFound", `${owner} is empty`, "wait for it to be set");
     }
-    if (value instanceof Absence && !(value instanceof UnmetChoice)) value = defaultIn?.(service) || value;
+    if (value instanceof Absence && !(value instanceof UnmetChoice)) {
+      const standIn = defaultIn?.(service);
+      if (standIn && typeof standIn === "string") value = standIn;
+    }
     const isSecretEntry =
       variable.key !== undefined && !(object instanceof Absence) && object.kind !== "ConfigMap";
     scope.set(name, value, isSecretEntry || scope.namesPrivate(inputs));
@@ -87,7 +94,7 @@ function compileRefinement(
 }
 
 function compileReading(variable: Variable, owner: string, run: JsonPathRun): Reading {
-  const { name, path, key, value, choose, fail } = variable;
+  const { name = "", path, key, value, choose, fail } = variable;
   const { service, paths } = run;
   if (choose) return compileChoice(name, choose, owner, run);
   if (key !== undefined) {

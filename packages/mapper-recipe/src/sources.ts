@@ -6,10 +6,11 @@ export function kindsNamedIn(spec: unknown, fields: readonly string[]): FixedRea
   return fields
     .flatMap((field) => fieldAt(spec, field))
     .flatMap((ref) => {
-      const [apiVersion, kind, resource] = ["apiVersion", "kind", "resource"].map((field) =>
+      // A JSONPath's source is a Secret unless it says otherwise.
+      const [apiVersion = "v1", kind = "Secret", resource] = ["apiVersion", "kind", "resource"].map((field) =>
         textAt(ref, field),
       );
-      if (!apiVersion || !kind || isSecret({ apiVersion, kind })) return [];
+      if (isSecret({ apiVersion, kind })) return [];
       return { apiGroup: splitApiVersion(apiVersion).group, resource: resource ?? guessPlural(kind) };
     });
 }

@@ -53,7 +53,7 @@ export function clusterRecipeReadsPolicy(placement: Placement): KubeObject[] {
   const recipe = "dyn(params).spec";
   const isChosen = `has(${recipe}.service) && ${recipe}.service.kind == object.spec.service.kind && ${recipe}.service.?group.orValue('') == ${SERVICE_GROUP} && object.spec.?recipe.orValue(${recipe}.?onlyByName.orValue(false) ? '' : params.metadata.name) == params.metadata.name`;
   const sources =
-    "s.?spec.?sources.orValue([]).filter(r, r.apiVersion != 'v1' || r.kind != 'Secret').map(r, r.apiVersion + ' ' + r.kind + ' ' + r.?resource.orValue(''))";
+    "s.?spec.?sources.orValue([]).map(r, r.?apiVersion.orValue('v1') + ' ' + r.?kind.orValue('Secret') + ' ' + r.?resource.orValue('')).filter(r, !r.startsWith('v1 Secret '))";
   // Older versions of Kubernetes cannot flatten a list of lists, so the lists pass through one text.
   const ofSteps = `${recipe}.steps.map(s, s.kind == '${ANNOTATIONS_KIND}' ? 'v1 ConfigMap ' : ${sources}.join(',')).join(',').split(',')`;
   const stated = `${recipe}.?reads.orValue([]).map(r, r.apiGroup + '/v - ' + r.resource)`;

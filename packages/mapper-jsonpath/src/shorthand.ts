@@ -1,0 +1,19 @@
+const QUOTED = String.raw`"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?`;
+const QUOTED_OR_VARIABLE = new RegExp(String.raw`\\.|${QUOTED}|\$([a-zA-Z]\w*)`, "gs");
+const BRACES = new RegExp(String.raw`\{(?:\\.|${QUOTED}|[^}])*`, "gs");
+
+/** Spells `$name` out as `.variables.name`, except in quotes. */
+export function expandExpression(text: string): string {
+  if (!text.includes("$")) return text;
+  return text.replace(QUOTED_OR_VARIABLE, (token, name?: string) => (name ? `.variables.${name}` : token));
+}
+
+/** The same within a template's braces. The text around them is literal. */
+export function expandTemplate(text: string): string {
+  return text.includes("$") ? text.replace(BRACES, expandExpression) : text;
+}
+
+/** For a text that is a template if it has braces, and else one expression. */
+export function expandPath(text: string): string {
+  return text.includes("{") ? expandTemplate(text) : expandExpression(text);
+}
