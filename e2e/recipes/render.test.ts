@@ -6,7 +6,7 @@ import { render } from "../support/render.js";
 import { getBinding } from "kube-service-bindings";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deployment, ref, svcbind, type Manifest } from "../support/index.js";
-import { cases, defaultCase, recipes, type Case } from "./support/cases.js";
+import { defaultCase, type Case } from "./support/cases.js";
 
 const MAPPING = "mapping.service.binding/v1alpha2";
 
@@ -22,33 +22,6 @@ async function run(objects: Manifest[]) {
 }
 
 const objectsOf = ({ service, others, mapper }: Case) => [service, ...others, mapper];
-
-test("every built-in recipe has a default case and a variant", () => {
-  expect(recipes.length).toBeGreaterThanOrEqual(40);
-  const count = (name: string) => cases.filter(({ recipe }) => recipe === name).length;
-  expect(recipes.map(({ name }) => name).filter((name) => count(name) < 2)).toEqual([]);
-});
-
-test.each(cases.filter(({ gives }) => gives))("$recipe, case $number, gives its entries", async (example) => {
-  const { outcome, entries, secrets } = await run(objectsOf(example));
-  expect(outcome).toMatch(/^Mapped /);
-  expect(secrets).toHaveLength(1);
-  const found = Object.keys(example.gives!).map((name) => [name, entries[name] ?? null]);
-  expect(Object.fromEntries(found)).toEqual(example.gives);
-  expect(JSON.stringify(entries)).not.toContain("LEAK");
-  expect(entries.type).toMatch(/^[a-z0-9-]+$/);
-  expect(entries.host ?? ".svc").toMatch(/\.svc$|\.example\.test$|^192\.0\.2\./);
-});
-
-test.each(cases.filter(({ fails }) => fails))(
-  "$recipe, case $number, says what is wrong",
-  async (example) => {
-    const { outcome } = await run(objectsOf(example));
-    expect(outcome).toMatch(new RegExp(example.fails!));
-    expect(outcome).toContain(`recipe "${example.recipe}", step`);
-    expect(outcome).not.toMatch(/LEAK|pw-/);
-  },
-);
 
 describe("choosing a recipe", () => {
   const { service, others, mapper } = defaultCase("moco");

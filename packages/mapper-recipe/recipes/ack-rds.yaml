@@ -1,53 +1,56 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: ack-rds
+metadata: { name: ack-rds }
 spec:
-  description: Amazon RDS, through AWS Controllers for Kubernetes
-  service:
-    group: rds.services.k8s.aws
-    kind: DBInstance
+  description: Amazon RDS, through AWS Controllers for Kubernetes, as its master user
+  service: { group: rds.services.k8s.aws, kind: DBInstance }
+  model: true
   parameters:
-    - name: database
-      description: "Default: spec.dbName, or postgres for PostgreSQL."
+    - { name: database, description: "Default: spec.dbName, or the engine's own." }
+    - name: passwordSecret
+      description: "A Secret with the entry password. Default: spec.masterUserPassword."
+    - { name: caSecret, description: "A Secret with Amazon's authorities in ca.crt. Default: none." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
-          - name: managed
-            fail: the password is in Secrets Manager, since spec.manageMasterUserPassword is set; fetch it with External Secrets, and bind that
+          - fail: the instance belongs to the cluster {.spec.dbClusterIdentifier}; bind that DBCluster
+            when: .spec.dbClusterIdentifier && !.spec.masterUsername
+          - { name: secret, path: .parameters.passwordSecret }
+          - { name: key, value: password, when: $secret }
+          - name: secret
+            fail: the password is in Secrets Manager, since spec.manageMasterUserPassword is set; fetch it with External Secrets, and name that Secret in the parameter passwordSecret
             when: .spec.manageMasterUserPassword
-          - name: elsewhere
-            fail: spec.masterUserPassword names a Secret in another namespace
-            when: .spec.masterUserPassword.namespace != .metadata.namespace
+          - name: secret
+            fail: spec.masterUserPassword names a Secret in another namespace; share it with a BindingExport, and name the import's Secret in the parameter passwordSecret
+            when: .spec.masterUserPassword.namespace like "?*" && .spec.masterUserPassword.namespace != .metadata.namespace
+          - { name: secret, path: .spec.masterUserPassword.name }
+          - name: secret
+            fail: the spec names no password, as that of a replica or a restored copy does not; set the parameter passwordSecret
+          - { name: key, path: .spec.masterUserPassword.key }
           - name: engine
-            path: .spec.engine
-            transform:
-              - { replace: aurora- }
-              - { replace: custom- }
-          - { name: family, path: .variables.engine, transform: [{ before: "-" }] }
-          - { name: family, path: .variables.engine }
-          - { name: type, value: postgresql, when: .variables.family == "postgres" }
-          - { name: type, value: mysql, when: .variables.family == "mariadb" }
-          - { name: type, path: .variables.family }
-          - { name: database, path: .parameters.database }
-          - { name: database, path: .spec.dbName }
-          - { name: database, value: postgres, when: .variables.type == "postgresql" }
+            path: "{.spec.engine}-"
+            transform: [{ replace: aurora- }, { replace: custom- }, { before: "-" }]
+          - name: type
+            path: $engine
+            transform: [{ replace: postgresql, with: postgres }, { replace: postgres, with: postgresql }]
+            default: mysql
+          - { name: database, path: .parameters.database, default: "{.spec.dbName}" }
+          - { name: database, path: $type, transform: [{ lookup: { postgresql: postgres, oracle: ORCL } }] }
         sources:
-          - { id: master, apiVersion: v1, kind: Secret, name: "{.spec.masterUserPassword.name}" }
+          - { id: master, name: "{$secret}" }
+          - { id: ca, name: "{.parameters.caSecret}", when: .parameters.caSecret }
         mappings:
-          - { name: type, path: .variables.type }
+          - { name: type, path: $type }
           - { name: provider, value: aws }
           - { name: host, path: .status.endpoint.address }
           - { name: port, path: .status.endpoint.port }
           - { name: username, path: .spec.masterUsername }
-          - { name: password, source: master, key: "{.spec.masterUserPassword.key}" }
-          - { name: database, path: .variables.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: user, value: "{{ .username }}" }
-          - name: uri
-            value: '{{ if or (eq .type "postgresql") (eq .type "mysql") }}{{ .type }}://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}{{ end }}'
-  omitIfEmpty: [uri]
+          - { name: user, path: .spec.masterUsername }
+          - { name: password, source: master, key: "{$key}" }
+          - { name: administrator, value: "true" }
+          - { name: database, path: $database, optional: true }
+          - { name: ca.crt, source: ca, key: ca.crt }
+          # These two engines have TLS only by an option group, on another port.
+          - { name: tls-mode, value: require, unless: $type == "oracle" || $type == "db2" }

@@ -1,138 +1,92 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: clickhouse
+metadata: { name: clickhouse }
 spec:
   description: ClickHouse from Altinity's operator
-  service:
-    group: clickhouse.altinity.com
-    kind: ClickHouseInstallation
+  service: { group: clickhouse.altinity.com, kind: ClickHouseInstallation }
+  model: true
   parameters:
-    - name: user
-      description: "One of spec.configuration.users. Default: the only one with a readable password."
-    - name: database
-      description: "Default: default."
-    - name: passwordSecret
-      description: A Secret with the entry password, for a user of which the spec has only a hash.
+    - { name: user, description: "One of spec.configuration.users. Default: the only one with a password." }
+    - { name: database, description: "Default: default." }
+    - { name: passwordSecret, description: "A Secret with the entry password, if the spec does not show it." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
+          # The keys are USER/SETTING. The item is the setting that the operator takes the user's password from.
           - name: user
-            unless: .parameters.user
             choose:
               from: .spec.configuration.users
-              transform:
-                - { replace: /k8s_secret_env_password, with: /password }
-                - { replace: /k8s_secret_password, with: /password }
-                - { replace: /password_, with: /hash_ }
-                - { before: /password }
-              parameter: user
-          - name: user
-            unless: .parameters.user
-            choose:
-              from: .spec.configuration.users
-              transform:
-                - { replace: /k8s_secret_env_password, with: /password }
-                - { replace: /k8s_secret_password, with: /password }
-                - { before: /password }
-              parameter: user
-          - name: user
-            when: .parameters.user
-            choose:
-              from: .spec.configuration.users
-              transform:
-                - { before: / }
+              transform: [{ before: / }]
+              where: ['!.key like "clickhouse_operator/*"']
+              prefer:
+                - .key like "*/password" || .key like "*/k8s_secret_*password"
+                - .key like "*/*password*"
+                - '!.key like "default/*"'
               fallbacks: [default]
               parameter: user
-          - { name: user, value: default }
-          - { name: plainKey, path: "{.variables.user}/password" }
-          - name: plainFound
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.plainKey]
-              item: plain
-          - { name: pointerKey, path: "{.variables.user}/k8s_secret_password" }
-          - name: pointerFound
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.pointerKey]
-              item: pointer
-          - { name: variableKey, path: "{.variables.user}/k8s_secret_env_password" }
-          - name: variableFound
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.variableKey]
-              item: variable
-          - { name: sha256Key, path: "{.variables.user}/password_sha256_hex" }
-          - name: sha256Found
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.sha256Key]
-              item: sha256
-          - { name: sha1Key, path: "{.variables.user}/password_double_sha1_hex" }
-          - name: sha1Found
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.sha1Key]
-              item: sha1
-          - { name: hashPointerKey, path: "{.variables.user}/k8s_secret_password_sha256_hex" }
-          - name: hashPointerFound
-            choose:
-              from: .spec.configuration.users
-              where: [.key == .variables.hashPointerKey]
-              item: hashPointer
-          - { name: given, path: .variables.pointer.value }
-          - { name: given, path: .variables.variable.value }
-          - { name: rest, path: .variables.given, transform: [{ after: / }] }
-          - name: local
-            path: .variables.rest
-            when: .variables.rest
-            transform:
-              - { before: / }
-          - { name: reference, path: .variables.rest, when: .variables.local }
-          - { name: reference, path: .variables.given }
+              item: setting
           - { name: secret, path: .parameters.passwordSecret }
-          - { name: secret, path: .variables.plain.value.valueFrom.secretKeyRef.name }
-          - { name: secret, path: .variables.reference, transform: [{ before: / }] }
-          - { name: key, value: password, when: .parameters.passwordSecret }
-          - { name: key, path: .variables.plain.value.valueFrom.secretKeyRef.key }
-          - { name: key, path: .variables.reference, transform: [{ after: / }] }
-          - { name: text, path: .variables.plain.value, unless: .variables.secret }
-          - { name: readable, path: .variables.secret }
-          - { name: readable, path: .variables.text }
-          - { name: hashed, path: .variables.sha256Found }
-          - { name: hashed, path: .variables.sha1Found }
-          - { name: hashed, path: .variables.hashPointerFound }
-          - name: unreadable
-            fail: the spec has only a hash of the password of {.variables.user}; put the password in a Secret, and name that in the parameter passwordSecret
-            when: .variables.hashed
-            unless: .variables.readable
-          - { name: service, path: .status.endpoint, transform: [{ before: "." }] }
-          - { name: service, path: .status.endpoint }
-          - { name: service, path: "clickhouse-{.metadata.name}" }
+          - { name: key, value: password, when: $secret }
+          - fail: the spec has only a hash of the password of {$user}; put the password in a Secret, and name that in the parameter passwordSecret
+            when: $setting.key like "*password_*_hex" && !$secret
+          - name: pointer
+            path: $setting.value
+            when: $setting.key like "*/k8s_secret_*password" && !$secret
+          - { name: home, path: $pointer, transform: [{ before: / }], when: $pointer like "*/*/*" }
+          - { name: secret, path: $pointer, transform: [{ after: / }, { before: / }] }
+          - { name: secret, path: $pointer, transform: [{ before: / }] }
+          - { name: key, path: $pointer, transform: [{ afterLast: / }] }
+          - { name: plain, path: $setting.value, when: $setting.key like "*/password" }
+          - { name: secret, path: $plain.valueFrom.secretKeyRef.name }
+          - { name: key, path: $plain.valueFrom.secretKeyRef.key }
+          - { name: text, path: $plain, unless: $secret }
+          - fail: a template or a file may set the password of {$user}; put it in a Secret, and name that in the parameter passwordSecret
+            when: .spec.useTemplates[0] || .spec.configuration.files.* like "*<password*"
+            unless: $secret || $text
+          # The operator's configuration gives this one to every other user that has none.
+          - { name: text, value: default, unless: $secret || $user == "default" }
+          - name: service
+            path: "{.status.endpoint}."
+            transform: [{ before: . }]
+            default: clickhouse-{.metadata.name}
+          - { name: templateName, path: .spec.defaults.templates.serviceTemplate }
+          - name: template
+            choose:
+              from: .spec.templates.serviceTemplates
+              where: [.name == $templateName]
+              item: declared
+          - { name: ports, source: service, path: .spec.ports }
+          - { name: ports, path: $declared.spec.ports }
+          - name: insecure
+            path: .spec.configuration.clusters[0].insecure
+            transform:
+              - { convert: lower }
+              - { lookup: { "no": shut, "false": shut, "0": shut, "off": shut, disabled: shut } }
+          - name: securePort
+            path: $ports[?(@.name=="https")].port
+            default: "{$ports[?(@.port==8443)].port}"
+          - { name: securePort, value: "8443", when: $insecure }
+          - name: native
+            path: $ports[?(@.name=="secureclient")].port
+            default: "9440"
+            when: $securePort
+          - { name: native, path: '$ports[?(@.name=="tcp")].port', default: "9000" }
+          - name: advice
+            value: share it with a BindingExport, and name the import's Secret in the parameter passwordSecret
+            when: $home != .metadata.namespace
         sources:
-          - id: password
-            apiVersion: v1
-            kind: Secret
-            name: "{.variables.secret}"
-            when: .variables.secret
+          - { id: password, name: "{$secret}", namespace: "{$home}", advice: "{$advice}", when: $secret }
+          - { id: service, kind: Service, name: "{$service}", optional: true }
         mappings:
           - { name: type, value: clickhouse }
           - { name: provider, value: altinity }
-          - { name: scheme, value: http }
-          - { name: host, path: "{.variables.service}.{.metadata.namespace}.svc" }
-          - { name: port, value: "8123" }
-          - { name: native-port, value: "9000" }
-          - { name: username, path: .variables.user }
-          - name: password
-            source: password
-            key: "{.variables.key}"
-            default: "{.variables.text}"
+          - { name: host, path: "{$service}.{.metadata.namespace}.svc" }
+          - { name: port, path: $securePort, default: '{$ports[?(@.name=="http")].port}', optional: true }
+          - { name: native-port, path: $native }
+          - { name: username, path: $user }
+          - { name: password, source: password, key: "{$key}", default: "{$text}" }
+          - { name: administrator, value: "true", when: $user == "default" }
           - { name: database, path: .parameters.database, default: default }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: uri, value: "{{ .scheme }}://{{ .host }}:{{ .port }}" }
-  omit: [scheme]
+          - { name: tls-mode, value: require, when: $securePort }

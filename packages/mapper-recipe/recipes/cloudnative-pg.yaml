@@ -1,17 +1,13 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: cloudnative-pg
+metadata: { name: cloudnative-pg }
 spec:
   description: PostgreSQL from CloudNativePG
-  service:
-    group: postgresql.cnpg.io
-    kind: Cluster
+  service: { group: postgresql.cnpg.io, kind: Cluster }
+  model: true
   parameters:
-    - name: user
-      description: "A managed role, or postgres. Default: the owner of the application database."
-    - name: database
-      description: "Default: the application database."
+    - { name: user, description: "A managed role, or postgres. Default: the application database's owner." }
+    - { name: database, description: "Default: the application database." }
   steps:
     - kind: JSONPath
       spec:
@@ -20,65 +16,50 @@ spec:
           - { name: bootstrap, path: .spec.bootstrap.recovery }
           - { name: bootstrap, path: .spec.bootstrap.pg_basebackup }
           - { name: bootstrap, path: .spec.bootstrap.initdb }
-          - { name: owner, path: .variables.bootstrap.owner }
-          - { name: owner, path: .variables.bootstrap.database }
+          - { name: owner, path: $bootstrap.owner, default: "{$bootstrap.database}" }
           - { name: owner, value: app }
           - { name: superuser, value: postgres, when: .spec.enableSuperuserAccess }
           - name: user
-            when: .parameters.user
             choose:
               from: .spec.managed.roles
-              where: [.passwordSecret.name]
-              fallbacks: ["{.variables.owner}", "{.variables.superuser}"]
+              where: [.passwordSecret.name, '!.ensure == "absent"', .parameters.user || .name == $owner]
+              fallbacks: ["{$owner}", "{$superuser}"]
               parameter: user
               item: role
-          - { name: user, path: .variables.owner }
-          - { name: secret, path: .variables.role.passwordSecret.name }
-          - { name: secret, path: .spec.superuserSecret.name, when: .variables.user == "postgres" }
+          - { name: isSuperuser, value: "true", when: $user == "postgres" }
           - name: secret
-            path: "{.metadata.name}-superuser"
-            when: .variables.user == "postgres"
-          - { name: secret, path: .variables.bootstrap.secret.name }
-          - { name: secret, path: "{.metadata.name}-app" }
-          - { name: ca, path: .status.certificates.serverCASecret }
-          - { name: ca, path: .spec.certificates.serverCASecret }
+            path: .spec.superuserSecret.name
+            default: "{.metadata.name}-superuser"
+            when: $isSuperuser
+          - { name: secret, path: $role.passwordSecret.name, unless: $user == $owner }
+          - { name: secret, path: $bootstrap.secret.name, default: "{.metadata.name}-app" }
+          - fail: "{$user} is both the owner and a managed role, so the passwords in {$secret} and {$role.passwordSecret.name} take turns on the server; name one Secret in both places"
+            when: $role.passwordSecret.name != $secret
+          - fail: the role {$user} may not log in; set login to true in spec.managed.roles
+            when: $role && !$role.login
+          - { name: password, source: user, key: password, transform: [{ convert: trim }], when: $role }
+          - { name: password, source: user, key: password }
+          - fail: the Secret {$secret} holds only a hash, with which nobody can log in; put the password itself there
+            when: $password like "SCRAM-SHA-256$*:*$*" || $password like "md5????????????????????????????????"
+          - { name: database, path: .parameters.database, default: "{$bootstrap.database}" }
+          - { name: database, source: user, key: dbname, unless: $isSuperuser }
+          - { name: host, path: "{.metadata.name}-rw.{.metadata.namespace}.svc" }
+          - name: ca
+            path: .status.certificates.serverCASecret
+            default: "{.spec.certificates.serverCASecret}"
           - { name: ca, path: "{.metadata.name}-ca" }
-          - { name: sslmode, value: verify-ca, when: .spec.certificates.serverTLSSecret }
-          - { name: sslmode, value: verify-full }
+          - { name: tls, source: server, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
-          - { id: ca, apiVersion: v1, kind: Secret, name: "{.variables.ca}" }
+          - { id: user, name: "{$secret}" }
+          - { id: ca, name: "{$ca}" }
+          - { id: server, name: "{.spec.certificates.serverTLSSecret}", optional: true }
         mappings:
           - { name: type, value: postgresql }
           - { name: provider, value: cloudnative-pg }
-          - { name: host, path: "{.metadata.name}-rw.{.metadata.namespace}.svc" }
-          - { name: port, value: "5432" }
-          - { name: username, source: user, key: username }
-          - { name: password, source: user, key: password }
-          - name: database
-            source: user
-            key: dbname
-            default: app
-            unless: .variables.user == "postgres"
+          - { name: host, path: $host }
+          - { name: username, source: user, key: username, transform: [{ convert: trim }] }
+          - { name: password, path: $password }
+          - { name: administrator, value: "true", when: $isSuperuser || $role.superuser }
+          - { name: database, path: $database, default: app }
           - { name: ca.crt, source: ca, key: ca.crt }
-          - { name: sslmode, path: .variables.sslmode }
-    - kind: JSONPath
-      spec:
-        variables:
-          - { name: database, path: .parameters.database }
-          - { name: database, path: .spec.bootstrap.recovery.database }
-          - { name: database, path: .spec.bootstrap.pg_basebackup.database }
-          - { name: database, path: .spec.bootstrap.initdb.database }
-          - { name: database, value: app, when: .parameters.user == "postgres" }
-        mappings:
-          - { name: database, path: .variables.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: user, value: "{{ .username }}" }
-          - name: uri
-            value: postgresql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}
-          - { name: root.crt, value: '{{ index . "ca.crt" }}' }
-          - { name: certificates, value: '{{ index . "ca.crt" }}' }
-          - { name: sslrootcert, value: '{{ if index . "ca.crt" }}root.crt{{ end }}' }
-  omitIfEmpty: [root.crt, certificates, sslrootcert]
+          - { name: tls-mode, path: $tls, default: verify-ca, when: .spec.certificates.serverTLSSecret }

@@ -1,19 +1,14 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: crunchy-postgres
+metadata: { name: crunchy-postgres }
 spec:
   description: PostgreSQL from Crunchy's PGO
-  service:
-    group: postgres-operator.crunchydata.com
-    kind: PostgresCluster
+  service: { group: postgres-operator.crunchydata.com, kind: PostgresCluster }
+  model: true
   parameters:
-    - name: user
-      description: "One of spec.users. Default: the only one beside postgres."
-    - name: database
-      description: "Default: the user's first."
-    - name: pooler
-      description: With "true", connect through PgBouncer.
+    - { name: user, description: "One of spec.users. Default: the only one beside postgres." }
+    - { name: database, description: "Default: the user's first." }
+    - { name: pooler, description: "With true, connect through PgBouncer." }
   steps:
     - kind: JSONPath
       spec:
@@ -24,49 +19,52 @@ spec:
             choose:
               from: .spec.users
               prefer: [.name != "postgres"]
-              fallbacks: ["{.variables.default}"]
+              fallbacks: ["{$default}"]
               parameter: user
               item: chosen
-          - { name: secret, path: "{.metadata.name}-pguser-{.variables.user}" }
-          - { name: hostKey, value: pgbouncer-host, when: .parameters.pooler == "true" }
-          - { name: hostKey, value: host }
-          - { name: portKey, value: pgbouncer-port, when: .parameters.pooler == "true" }
-          - { name: portKey, value: port }
-          - { name: ca, path: .spec.customTLSSecret.name }
-          - { name: ca, path: "{.metadata.name}-cluster-cert" }
-          - { name: caKey, path: '.spec.customTLSSecret.items[?(@.path=="ca.crt")].key' }
-          - { name: caKey, value: ca.crt }
-          - { name: sslmode, value: verify-ca, when: .spec.customTLSSecret }
-          - { name: sslmode, value: verify-full }
-          - { name: database, path: ".variables.chosen.databases[0]" }
-          - { name: database, path: .variables.default }
-          - { name: database, value: postgres }
+          - { name: secret, path: "{.metadata.name}-pguser-{$user}" }
+          - { name: options, path: " {$chosen.options}", transform: [{ convert: lower }] }
+          - { name: first, path: "$chosen.databases[0]" }
+          - { name: database, path: .parameters.database }
+          - name: database
+            choose: { from: $chosen.databases, prefer: [.value == $first], parameter: database }
+          - { name: database, source: user, key: dbname, default: "{$default}" }
+          - name: pooler
+            when: .parameters.pooler
+            choose: { fallbacks: ["true", "false"], parameter: pooler }
+          - { name: pooled, value: pgbouncer-, when: $pooler == "true" }
+          - { name: host, source: user, key: host, unless: $pooled }
+          - { name: host, source: user, key: pgbouncer-host, when: $pooled }
+          - name: host
+            fail: there is no pooler; add spec.proxy.pgBouncer, or leave the parameter pooler out
+            when: $pooled && !.spec.proxy.pgBouncer
+          - { name: portKey, path: "{$pooled}port", default: port }
+          - { name: own, path: .spec.proxy.pgBouncer.customTLSSecret, when: $pooled }
+          - { name: own, path: .spec.customTLSSecret, unless: $pooled }
+          # The cluster's own certificate does not serve its pooler, whose Secret then has the operator's authority.
+          - { name: ca, path: "{.metadata.name}-pgbouncer", when: "!$own && .spec.customTLSSecret" }
+          - { name: caKey, value: pgbouncer-frontend.ca-roots, when: $ca }
+          - { name: ca, path: $own.name, default: "{.metadata.name}-cluster-cert" }
+          - { name: caKey, path: '$own.items[?(@.path=="ca.crt")].key', default: ca.crt }
+          - name: tls
+            source: ca
+            key: tls.crt
+            transform: [{ tlsModeFor: $host }]
+            default: verify-ca
+            when: $own
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
-          - { id: ca, apiVersion: v1, kind: Secret, name: "{.variables.ca}", optional: true }
+          - { id: user, name: "{$secret}" }
+          - { id: ca, name: "{$ca}", optional: true }
         mappings:
           - { name: type, value: postgresql }
           - { name: provider, value: crunchydata }
-          - { name: host, source: user, key: "{.variables.hostKey}" }
-          - { name: port, source: user, key: "{.variables.portKey}" }
+          - { name: host, path: $host }
+          - { name: port, source: user, key: "{$portKey}" }
           - { name: username, source: user, key: user }
           - { name: password, source: user, key: password }
-          - { name: database, source: user, key: dbname, default: "{.variables.database}" }
-          - { name: ca.crt, source: ca, key: "{.variables.caKey}", optional: true }
-          - { name: sslmode, path: .variables.sslmode }
-    - kind: JSONPath
-      spec:
-        mappings:
-          - { name: database, path: .parameters.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: user, value: "{{ .username }}" }
-          - name: uri
-            value: postgresql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}
-          - { name: root.crt, value: '{{ index . "ca.crt" }}' }
-          - { name: certificates, value: '{{ index . "ca.crt" }}' }
-          - { name: sslrootcert, value: '{{ if index . "ca.crt" }}root.crt{{ end }}' }
-          - name: sslmode
-            value: '{{ if index . "ca.crt" }}{{ .sslmode }}{{ else }}require{{ end }}'
-  omitIfEmpty: [root.crt, certificates, sslrootcert]
+          - name: administrator
+            value: "true"
+            when: $user == "postgres" || $options like "* superuser*"
+          - { name: database, path: $database, default: postgres }
+          - { name: ca.crt, source: ca, key: "{$caKey}", optional: true }
+          - { name: tls-mode, path: $tls, default: require }

@@ -1,47 +1,40 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: kubedb-postgres
+metadata: { name: kubedb-postgres }
 spec:
   description: PostgreSQL from KubeDB, as its superuser
-  service:
-    group: kubedb.com
-    kind: Postgres
+  service: { group: kubedb.com, kind: Postgres }
+  model: true
   parameters:
-    - name: database
-      description: "Default: postgres."
+    - { name: database, description: "Default: postgres." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
-          - { name: secret, path: .spec.authSecret.name }
-          - { name: secret, path: "{.metadata.name}-auth" }
+          - fail: spec.authSecret is a virtual secret, which no Secret holds; sync it into one, and bind that
+            when: .spec.authSecret.secretStoreName
+          - { name: secret, path: .spec.authSecret.name, default: "{.metadata.name}-auth" }
+          - name: client
+            path: .spec.tls.certificates[?(@.alias=="client")].secretName
+            default: "{.metadata.name}-client-cert"
+          - { name: tls, value: disable, when: .spec.sslMode == "disable" }
+          - { name: tls, value: require, when: .spec.tls }
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
-          - id: ca
-            apiVersion: v1
-            kind: Secret
-            name: "{.metadata.name}-client-cert"
-            when: .spec.tls
-            optional: true
+          - { id: user, name: "{$secret}" }
+          - { id: client, name: "{$client}", when: .spec.tls, optional: true }
         mappings:
           - { name: type, value: postgresql }
           - { name: provider, value: kubedb }
           - { name: host, path: "{.metadata.name}.{.metadata.namespace}.svc" }
-          - { name: port, value: "5432" }
+          - name: port
+            path: .spec.serviceTemplates[?(@.alias=="primary")].spec.ports[?(@.name=="primary")].port
+            optional: true
           - { name: username, source: user, key: username }
           - { name: password, source: user, key: password }
+          - { name: administrator, value: "true" }
           - { name: database, path: .parameters.database, default: postgres }
-          - { name: ca.crt, source: ca, key: ca.crt, optional: true }
-          - { name: sslmode, path: .spec.sslMode, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: user, value: "{{ .username }}" }
-          - name: uri
-            value: postgresql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}
-          - { name: root.crt, value: '{{ index . "ca.crt" }}' }
-          - { name: certificates, value: '{{ index . "ca.crt" }}' }
-          - { name: sslrootcert, value: '{{ if index . "ca.crt" }}root.crt{{ end }}' }
-  omitIfEmpty: [root.crt, certificates, sslrootcert]
+          - { name: tls-mode, path: $tls, default: "{.spec.sslMode}", optional: true }
+          - { name: ca.crt, source: client, key: ca.crt, optional: true }
+          - { name: tls.crt, source: client, key: tls.crt, when: .spec.clientAuthMode == "cert" }
+          - { name: tls.key, source: client, key: tls.key, when: .spec.clientAuthMode == "cert" }

@@ -1,36 +1,26 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: moco
+metadata: { name: moco }
 spec:
   description: MySQL from MOCO
-  service:
-    group: moco.cybozu.com
-    kind: MySQLCluster
+  service: { group: moco.cybozu.com, kind: MySQLCluster }
+  model: true
   parameters:
-    - name: user
-      description: "moco-writable or moco-readonly. Default: moco-writable."
-    - name: database
-      description: "Default: none."
+    - { name: user, description: "moco-writable or moco-readonly. Default: moco-writable." }
+    - { name: database, description: "Default: none." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
           - { name: user, choose: { fallbacks: [moco-writable, moco-readonly], parameter: user } }
-          - { name: role, path: .variables.user, transform: [{ after: "-" }, { convert: upper }] }
+          - { name: role, path: $user, transform: [{ after: "-" }, { convert: upper }] }
         sources:
-          - { id: users, apiVersion: v1, kind: Secret, name: "moco-{.metadata.name}" }
+          - { id: users, name: "moco-{.metadata.name}" }
         mappings:
           - { name: type, value: mysql }
           - { name: provider, value: moco }
           - { name: host, path: "moco-{.metadata.name}-primary.{.metadata.namespace}.svc" }
-          - { name: port, value: "3306" }
-          - { name: username, path: .variables.user }
-          - { name: password, source: users, key: "{.variables.role}_PASSWORD" }
+          - { name: username, path: $user }
+          - { name: password, source: users, key: "{$role}_PASSWORD" }
           - { name: database, path: .parameters.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - name: uri
-            value: mysql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}

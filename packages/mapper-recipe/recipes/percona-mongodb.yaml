@@ -1,70 +1,75 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: percona-mongodb
+metadata: { name: percona-mongodb }
 spec:
   description: MongoDB from Percona's operator
-  service:
-    group: psmdb.percona.com
-    kind: PerconaServerMongoDB
+  service: { group: psmdb.percona.com, kind: PerconaServerMongoDB }
+  model: true
   parameters:
-    - name: user
-      description: "One of spec.users, or databaseAdmin. Default: the only one, or else databaseAdmin."
-    - name: database
-      description: "Default: the user's own."
+    - { name: user, description: "One of spec.users, or databaseAdmin. Default: the only one, or else that." }
+    - { name: database, description: "Default: the one on which the user has a role, or else its own." }
+    - name: clientSecret
+      description: A Secret with tls.crt and tls.key. Over TLS, the server asks for them unless it has allowConnectionsWithoutCertificates.
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
           - name: user
-            choose:
-              from: .spec.users
-              fallbacks: [databaseAdmin]
-              parameter: user
-              item: chosen
-          - { name: secret, path: .variables.chosen.passwordSecretRef.name }
-          - { name: secret, path: "{.metadata.name}-custom-user-secret", when: .variables.chosen }
-          - { name: secret, path: .spec.secrets.users }
-          - { name: secret, value: percona-server-mongodb-users }
-          - { name: key, path: .variables.chosen.passwordSecretRef.key }
-          - { name: key, value: password, when: .variables.chosen.passwordSecretRef.name }
-          - { name: key, path: .variables.user, when: .variables.chosen }
-          - { name: key, value: MONGODB_DATABASE_ADMIN_PASSWORD }
-          - { name: db, path: .variables.chosen.db }
-          - { name: db, value: admin }
+            choose: { from: .spec.users, fallbacks: [databaseAdmin], parameter: user, item: chosen }
+          - { name: db, path: $chosen.db, default: admin }
+          - fail: "{$user} is an external user, and has no password; set the parameter user to another"
+            when: $db == "$external"
+          - { name: secret, path: $chosen.passwordSecretRef.name }
+          - { name: key, path: $chosen.passwordSecretRef.key, default: password, when: $secret }
+          - { name: key, path: $chosen.name, default: MONGODB_DATABASE_ADMIN_PASSWORD }
+          - { name: secret, path: "{.metadata.name}-custom-user-secret", when: $chosen }
+          - { name: secret, path: .spec.secrets.users, default: percona-server-mongodb-users }
+          - { name: login, source: user, key: MONGODB_DATABASE_ADMIN_USER, unless: $chosen }
           - { name: database, path: .parameters.database }
-          - { name: database, path: .variables.db }
-          - { name: replicaSet, path: ".spec.replsets[0].name", unless: .spec.sharding.enabled }
-          - { name: replicaSet, value: rs0, unless: .spec.sharding.enabled }
-          - { name: service, path: "{.metadata.name}-{.variables.replicaSet}" }
-          - name: service
-            path: "{.metadata.name}-mongos-0"
-            when: .spec.sharding.mongos.expose.servicePerPod
-          - { name: service, path: "{.metadata.name}-mongos" }
+          - name: database
+            choose:
+              from: $chosen.roles
+              by: .db
+              where: [.db != "admin" && .db != "local" && .db != "config"]
+              prefer: [.db == $db, .name != "read"]
+              fallbacks: ["{$db}"]
+              parameter: database
+          - { name: front, path: .spec.sharding.mongos, when: .spec.sharding.enabled }
+          - { name: front, path: ".spec.replsets[0]", unless: .spec.sharding.enabled }
+          - { name: config, path: $front.configuration, parse: yaml }
+          - { name: part, path: $front.name, default: rs0, unless: .spec.sharding.enabled }
+          - { name: part, value: mongos-0, when: $front.expose.servicePerPod }
+          - { name: part, value: mongos }
+          - { name: host, path: "{.metadata.name}-{$part}.{.metadata.namespace}.svc" }
+          # Where plain connections are allowed too, TLS serves only a client that it would let in.
+          - name: isTls
+            value: "true"
+            when: .spec.tls.mode == "requireTLS" || .parameters.clientSecret || $config.net.*.allowConnectionsWithoutCertificates like "true"
+            unless: .spec.tls.mode == "disabled"
+          - { name: ca, path: .spec.secrets.ssl, default: "{.metadata.name}-ssl" }
+          - { name: tls, source: ca, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
+          - { id: user, name: "{$secret}" }
+          - { id: ca, name: "{$ca}", when: $isTls, optional: true }
+          - { id: client, name: "{.parameters.clientSecret}", when: .parameters.clientSecret }
         mappings:
           - { name: type, value: mongodb }
           - { name: provider, value: percona }
-          - { name: host, path: "{.variables.service}.{.metadata.namespace}.svc" }
-          - { name: port, value: "27017" }
-          - name: username
-            source: user
-            key: MONGODB_DATABASE_ADMIN_USER
-            unless: .variables.chosen
-          - { name: login, path: .variables.user }
-          - { name: password, source: user, key: "{.variables.key}" }
-          - { name: database, path: .variables.database }
-          - { name: authentication-database, path: .variables.db }
-          - { name: replica-set, path: .variables.replicaSet, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: username, value: '{{ index . "username" | default .login }}' }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - name: uri
-            value: mongodb://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ uriescape .database }}?authSource={{ index . "authentication-database" | uriescape }}{{ with index . "replica-set" }}&replicaSet={{ . }}{{ end }}
-  omit: [login, replica-set]
+          - { name: host, path: $host }
+          - { name: port, path: $config.net.port, default: "{$front.port}", optional: true }
+          - { name: username, path: $login, default: "{$chosen.name}" }
+          - { name: password, source: user, key: "{$key}" }
+          - name: administrator
+            value: "true"
+            when: '!$chosen || $chosen.roles[*].name like "root" || $chosen.roles[*].name like "userAdminAny*"'
+          - { name: database, path: $database }
+          - { name: authentication-database, path: $db }
+          - name: replica-set
+            path: $config.replication.replSetName
+            default: "{$part}"
+            unless: .spec.sharding.enabled
+          - { name: ca.crt, source: ca, key: ca.crt, optional: true }
+          - { name: tls-mode, path: $tls, default: verify-ca, when: $isTls }
+          - { name: tls.crt, source: client, key: tls.crt }
+          - { name: tls.key, source: client, key: tls.key }

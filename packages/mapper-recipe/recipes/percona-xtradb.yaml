@@ -1,58 +1,48 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: percona-xtradb
+metadata: { name: percona-xtradb }
 spec:
   description: MySQL from Percona's XtraDB Cluster operator
-  service:
-    group: pxc.percona.com
-    kind: PerconaXtraDBCluster
+  service: { group: pxc.percona.com, kind: PerconaXtraDBCluster }
+  model: true
   parameters:
-    - name: user
-      description: "One of spec.users, or root. Default: the only one, or else root."
-    - name: database
-      description: "Default: the user's only one."
+    - { name: user, description: "One of spec.users, or root. Default: the only one, or else root." }
+    - { name: database, description: "Default: the user's only one." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
-          - name: user
-            choose:
-              from: .spec.users
-              fallbacks: [root]
-              parameter: user
-              item: chosen
-          - { name: secret, path: .variables.chosen.passwordSecretRef.name }
-          - { name: secret, path: "{.metadata.name}-custom-user-secret", when: .variables.chosen }
-          - { name: secret, path: .spec.secretsName }
-          - { name: secret, path: "{.metadata.name}-secrets" }
-          - { name: key, path: .variables.chosen.passwordSecretRef.key }
-          - { name: key, value: password, when: .variables.chosen.passwordSecretRef.name }
-          - { name: key, path: .variables.user, when: .variables.chosen }
-          - { name: key, value: root }
+          - { name: user, choose: { from: .spec.users, fallbacks: [root], parameter: user, item: chosen } }
+          - { name: secret, path: $chosen.passwordSecretRef.name }
+          - { name: key, path: $chosen.passwordSecretRef.key, default: password, when: $secret }
+          - { name: key, path: $user }
+          - { name: secret, path: "{.metadata.name}-custom-user-secret", when: $chosen }
+          - { name: secret, path: .spec.secretsName, default: "{.metadata.name}-secrets" }
           - { name: database, path: .parameters.database }
-          - name: database
-            choose:
-              from: .variables.chosen.dbs
-              where: [.value != "*"]
-              parameter: database
-          - { name: service, path: "{.metadata.name}-haproxy", when: .spec.haproxy.enabled }
-          - { name: service, path: "{.metadata.name}-proxysql", when: .spec.proxysql.enabled }
-          - { name: service, path: "{.metadata.name}-pxc", when: .spec.haproxy.enabled == false }
-          - { name: service, path: "{.metadata.name}-haproxy" }
+          - { name: database, choose: { from: $chosen.dbs, where: [.value != "*"], parameter: database } }
+          - { name: proxy, value: proxysql, when: .spec.proxysql.enabled && !.spec.haproxy.enabled }
+          - { name: proxy, value: pxc, when: .spec.haproxy.enabled == false }
+          - { name: proxy, value: haproxy }
+          - { name: host, path: "{.metadata.name}-{$proxy}.{.metadata.namespace}.svc" }
+          # ProxySQL shows the external certificate. HAProxy passes on that of the servers, which prefer the internal one.
+          - { name: internal, path: .spec.sslInternalSecretName, default: "{.metadata.name}-ssl-internal" }
+          - { name: ca, source: internal, path: .metadata.name, unless: $proxy == "proxysql" }
+          - { name: ca, path: .spec.sslSecretName, default: "{.metadata.name}-ssl" }
+          - { name: tls, source: ca, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
+          - { id: user, name: "{$secret}" }
+          - { id: internal, name: "{$internal}", optional: true }
+          - { id: ca, name: "{$ca}", unless: .spec.tls.enabled == false, optional: true }
         mappings:
           - { name: type, value: mysql }
           - { name: provider, value: percona }
-          - { name: host, path: "{.variables.service}.{.metadata.namespace}.svc" }
-          - { name: port, value: "3306" }
-          - { name: username, path: .variables.user }
-          - { name: password, source: user, key: "{.variables.key}" }
-          - { name: database, path: .variables.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - name: uri
-            value: mysql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}
+          - { name: host, path: $host }
+          - { name: username, path: $user }
+          - { name: password, source: user, key: "{$key}" }
+          - name: administrator
+            value: "true"
+            when: '!$chosen || $chosen.grants[*] like "ALL*" && !$chosen.dbs'
+          - { name: database, path: $database, optional: true }
+          - { name: ca.crt, source: ca, key: ca.crt, optional: true }
+          - { name: tls-mode, path: $tls, default: verify-ca, unless: .spec.tls.enabled == false }

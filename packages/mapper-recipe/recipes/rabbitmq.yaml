@@ -1,49 +1,55 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: rabbitmq
+metadata: { name: rabbitmq }
 spec:
   description: RabbitMQ from the cluster operator, as its default user
-  service:
-    group: rabbitmq.com
-    kind: RabbitmqCluster
+  service: { group: rabbitmq.com, kind: RabbitmqCluster }
+  model: true
   parameters:
     - name: vhost
-      description: "The virtual host. Default: none, which clients read as /."
+      description: "The virtual host. Default: default_vhost, or none, which clients read as /."
+    - { name: clientSecret, description: "A Secret with tls.crt and tls.key, if the broker asks for them." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
-          - name: inVault
-            fail: the default user is kept in Vault, so the operator makes no Secret; bind a User of the topology operator
+          - fail: the default user is kept in Vault, so the operator makes no Secret; bind a User of the topology operator
             when: .spec.secretBackend.vault.defaultUserPath
-          - { name: secret, path: .status.binding.name }
-          - { name: secret, path: .spec.secretBackend.externalSecret.name }
+          - { name: config, path: .spec.rabbitmq.additionalConfig, parse: ini }
+          - fail: ssl_options.fail_if_no_peer_cert asks for a client certificate; name its Secret in the parameter clientSecret
+            when: $config.ssl_options\.fail_if_no_peer_cert == true && !.parameters.clientSecret
+          - { name: secret, path: .status.binding.name, default: "{.spec.secretBackend.externalSecret.name}" }
           - { name: secret, path: "{.metadata.name}-default-user" }
-          - { name: port, value: "5671", when: .spec.tls.secretName }
-          - { name: port, value: "5672" }
-          - { name: ca, path: .spec.tls.caSecretName }
-          - { name: ca, path: .spec.tls.secretName }
+          - { name: host, path: "{.metadata.name}.{.metadata.namespace}.svc" }
+          - name: scheme
+            value: amqps
+            when: .spec.tls.secretName || .spec.secretBackend.vault.tls.pkiIssuerPath
+          - { name: scheme, value: amqp }
+          - name: port
+            choose: { from: .spec.override.service.spec.ports, by: .port, where: [.name == $scheme] }
+          # caSecretName is what the broker checks clients against, which need not be its own authority.
+          - { name: ca, source: tls, key: ca.crt }
+          - { name: ca, source: clients, key: ca.crt }
+          - { name: tls, source: tls, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
-          - { id: ca, apiVersion: v1, kind: Secret, name: "{.variables.ca}", optional: true }
+          - { id: user, name: "{$secret}" }
+          - { id: tls, name: "{.spec.tls.secretName}", optional: true }
+          - { id: clients, name: "{.spec.tls.caSecretName}", when: .spec.tls.secretName, optional: true }
+          - { id: client, name: "{.parameters.clientSecret}", when: .parameters.clientSecret }
         mappings:
           - { name: type, value: rabbitmq }
           - { name: provider, value: rabbitmq }
-          - { name: host, path: "{.metadata.name}.{.metadata.namespace}.svc" }
-          - { name: port, path: .variables.port }
+          - { name: host, path: $host }
+          - { name: port, path: $port, optional: true }
           - { name: username, source: user, key: username }
           - { name: password, source: user, key: password }
-          - { name: virtual-host, path: .parameters.vhost, optional: true }
-          - { name: ca.crt, source: ca, key: ca.crt, optional: true }
-          - { name: certificates, source: ca, key: ca.crt, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - name: uri
-            value: amqp{{ if eq .port "5671" }}s{{ end }}://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}{{ with index . "virtual-host" }}/{{ uriescape . }}{{ end }}
-          - { name: ssl, value: '{{ if eq .port "5671" }}true{{ end }}' }
-          - name: addresses
-            value: '{{ if eq .port "5671" }}amqps://{{ .host }}:{{ .port }}{{ end }}'
-  omitIfEmpty: [ssl, addresses]
+          - { name: administrator, value: "true" }
+          - name: virtual-host
+            path: .parameters.vhost
+            default: "{$config.default_vhost}"
+            optional: true
+          - { name: ca.crt, path: $ca, optional: true }
+          - { name: tls-mode, path: $tls, default: verify-ca, when: $scheme == "amqps" }
+          - { name: tls.crt, source: client, key: tls.crt }
+          - { name: tls.key, source: client, key: tls.key }

@@ -1,43 +1,43 @@
 apiVersion: mapping.service.binding/v1alpha2
 kind: ClusterRecipe
-metadata:
-  name: stackgres
+metadata: { name: stackgres }
 spec:
   description: PostgreSQL from StackGres
-  service:
-    group: stackgres.io
-    kind: SGCluster
+  service: { group: stackgres.io, kind: SGCluster }
+  model: true
   parameters:
-    - name: database
-      description: "Default: the one in spec.configurations.binding, or postgres."
+    - { name: user, description: "The one in spec.configurations.binding, or else postgres." }
+    - { name: database, description: "Default: the one in spec.configurations.binding, or postgres." }
   steps:
     - kind: JSONPath
       spec:
         inherit: false
         variables:
-          - { name: secret, path: .status.binding.name }
-          - { name: secret, path: "{.metadata.name}-binding" }
-          - { name: database, path: .parameters.database }
-          - { name: database, path: .spec.configurations.binding.database }
+          - { name: published, path: .spec.configurations.binding.username, default: postgres }
+          - { name: user, choose: { fallbacks: ["{$published}"], parameter: user } }
+          - { name: secret, path: .status.binding.name, default: "{.metadata.name}-binding" }
+          - { name: service, source: binding, key: host, transform: [{ before: . }] }
+          - name: service
+            path: .spec.configurations.patroni.initialConfig.scope
+            default: "{.metadata.name}"
+          - { name: database, path: .parameters.database, default: "{.spec.configurations.binding.database}" }
+          # The operator escapes nothing in its URI, so no parser can read it.
+          - { name: database, source: binding, key: uri, transform: [{ afterLast: "@" }, { after: / }] }
+          - { name: own, path: .spec.postgres.ssl.certificateSecretKeySelector.name }
+          - { name: ca, path: $own, default: "{.metadata.name}-ssl" }
+          - { name: caKey, value: tls.crt, unless: $own }
+          - { name: caKey, value: ca.crt }
         sources:
-          - { id: binding, apiVersion: v1, kind: Secret, name: "{.variables.secret}" }
+          - { id: binding, name: "{$secret}" }
+          - { id: ca, name: "{$ca}", when: .spec.postgres.ssl.enabled, optional: true }
         mappings:
           - { name: type, value: postgresql }
           - { name: provider, value: stackgres }
-          - { name: host, path: "{.metadata.name}.{.metadata.namespace}.svc" }
-          - { name: port, source: binding, key: port, default: "5432" }
+          - { name: host, path: "{$service}.{.metadata.namespace}.svc" }
+          - { name: port, source: binding, key: port, optional: true }
           - { name: username, source: binding, key: username }
           - { name: password, source: binding, key: password }
-          - { name: uri, source: binding, key: uri, optional: true }
-          - { name: database, path: .variables.database, optional: true }
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - name: database
-            value: '{{ $parts := index . "uri" | splitList "@" | last | splitList "/" }}{{ $named := "" }}{{ if eq (len $parts) 2 }}{{ $named = last $parts }}{{ end }}{{ coalesce (index . "database") $named "postgres" }}'
-    - kind: GoV1Template
-      spec:
-        mappings:
-          - { name: user, value: "{{ .username }}" }
-          - name: uri
-            value: postgresql://{{ uriescape .username }}{{ with index . "password" }}:{{ uriescape . }}{{ end }}@{{ .host }}:{{ .port }}/{{ index . "database" | uriescape }}
+          - { name: administrator, value: "true", when: $user == "postgres" }
+          - { name: database, path: $database, default: postgres }
+          - { name: ca.crt, source: ca, key: "{$caKey}", optional: true }
+          - { name: tls-mode, value: verify-ca, when: .spec.postgres.ssl.enabled }
