@@ -272,11 +272,12 @@ spec:
                     type: object
                     properties:
                       name:
+                        description: Paths read it as $NAME or .variables.NAME. If names repeat, the first value counts. Only fail
+                          needs none.
                         type: string
                         minLength: 1
                         maxLength: 63
                         pattern: ^[a-zA-Z][a-zA-Z0-9]*$
-                        description: Paths read it as .variables.NAME. If names repeat, the first value counts.
                       source:
                         description: The id of the source to read. By default, the service is read.
                         type: string
@@ -519,12 +520,12 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 8192
-                    required:
-                      - name
                     x-kubernetes-validations:
                       - rule: "(has(self.path) ? 1 : 0) + (has(self.key) ? 1 : 0) + (has(self.value) ? 1 : 0) + (has(self.choose) ? 1
                           : 0) + (has(self.fail) ? 1 : 0) == 1"
                         message: set exactly one of path, key, value, choose and fail
+                      - rule: has(self.name) || has(self.fail)
+                        message: set name
                 sources:
                   description: Further objects to read, in this namespace.
                   maxItems: 16
@@ -538,15 +539,15 @@ spec:
                         maxLength: 63
                         description: What mappings call this source.
                       apiVersion:
+                        description: The API version, such as v1 or postgresql.cnpg.io/v1.
                         type: string
                         minLength: 1
                         maxLength: 317
-                        description: The API version, such as v1 or postgresql.cnpg.io/v1.
                       kind:
+                        description: The kind, in its exact letter case.
                         type: string
                         minLength: 1
                         maxLength: 63
-                        description: The kind, in its exact letter case.
                       resource:
                         description: The kind's plural. Needed only where the admission policy would guess it wrongly.
                         type: string

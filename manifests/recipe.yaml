@@ -113,15 +113,26 @@ spec:
         'Redis.redis.redis.opstreelabs.in': 'redis', 'ServiceBinding.service.binding':
         'legacyservicebindings'}"
     - name: refs
-      expression: "dyn({'SQLUser.sql.cnrm.cloud.google.com': ['sql.cnrm.cloud.google.com/v - sqlinstances'],
-        'AtlasDatabaseUser.atlas.mongodb.com': ['atlas.mongodb.com/v - atlasprojects', 'atlas.mongodb.com/v -
-        atlasdeployments'], 'MongoDBCommunity.mongodbcommunity.mongodb.com': ['/v - configmaps'],
-        'User.rabbitmq.com': ['rabbitmq.com/v - permissions'], 'User.cluster.redpanda.com':
-        ['cluster.redpanda.com/v - redpandas'], 'ObjectBucketClaim.objectbucket.io': ['/v - configmaps'],
-        'KafkaUser.kafka.strimzi.io': ['kafka.strimzi.io/v - kafkas']}[?(object.spec.service.kind + '.' +
-        (object.spec.service.apiVersion.contains('/') ? object.spec.service.apiVersion.split('/')[0] :
-        ''))].orValue([]).map(r, {'apiVersion': r.split(' ')[0], 'kind': r.split(' ')[1], 'resource':
-        r.split(' ')[2]}))"
+      expression: "dyn({'FlexibleServer.dbforpostgresql.azure.com': ['dbforpostgresql.azure.com/v -
+        flexibleservers'], 'ClickHouseInstallation.clickhouse.altinity.com': ['/v - services'],
+        'DatabaseRole.postgresql.cnpg.io': ['postgresql.cnpg.io/v - clusters'],
+        'SQLUser.sql.cnrm.cloud.google.com': ['sql.cnrm.cloud.google.com/v - sqlinstances'],
+        'Role.postgresql.sql.m.crossplane.io': ['postgresql.sql.m.crossplane.io/v - providerconfigs'],
+        'Elasticsearch.elasticsearch.k8s.elastic.co': ['/v - services'], 'Infinispan.infinispan.org': ['/v -
+        configmaps'], 'User.k8s.mariadb.com': ['k8s.mariadb.com/v - mariadbs', 'k8s.mariadb.com/v - grants'],
+        'Tenant.minio.min.io': ['/v - configmaps'], 'AtlasDatabaseUser.atlas.mongodb.com':
+        ['atlas.mongodb.com/v - atlasprojects', 'atlas.mongodb.com/v - atlasdeployments'],
+        'MongoDBCommunity.mongodbcommunity.mongodb.com': ['/v - configmaps'],
+        'Redis.redis.redis.opstreelabs.in': ['/v - configmaps'], 'RedisCluster.redis.redis.opstreelabs.in':
+        ['/v - configmaps'], 'RedisReplication.redis.redis.opstreelabs.in': ['/v - configmaps'],
+        'User.rabbitmq.com': ['rabbitmq.com/v - rabbitmqclusters', 'rabbitmq.com/v - permissions'],
+        'RedisEnterpriseDatabase.app.redislabs.com': ['app.redislabs.com/v - redisenterpriseclusters'],
+        'User.cluster.redpanda.com': ['cluster.redpanda.com/v - redpandas'],
+        'ObjectBucketClaim.objectbucket.io': ['/v - configmaps'], 'ScyllaCluster.scylla.scylladb.com': ['/v -
+        configmaps'], 'KafkaUser.kafka.strimzi.io': ['kafka.strimzi.io/v -
+        kafkas']}[?(object.spec.service.kind + '.' + (object.spec.service.apiVersion.contains('/') ?
+        object.spec.service.apiVersion.split('/')[0] : ''))].orValue([]).map(r, {'apiVersion': r.split('
+        ')[0], 'kind': r.split(' ')[1], 'resource': r.split(' ')[2]}))"
     - name: targets
       expression: >-
         variables.refs.map(r, {
@@ -212,11 +223,11 @@ spec:
         object.spec.service.apiVersion.split('/')[0] : '') &&
         object.spec.?recipe.orValue(dyn(params).spec.?onlyByName.orValue(false) ? '' : params.metadata.name)
         == params.metadata.name ? (dyn(params).spec.steps.map(s, s.kind == 'BindingAnnotations' ? 'v1
-        ConfigMap ' : s.?spec.?sources.orValue([]).filter(r, r.apiVersion != 'v1' || r.kind !=
-        'Secret').map(r, r.apiVersion + ' ' + r.kind + ' ' +
-        r.?resource.orValue('')).join(',')).join(',').split(',') + dyn(params).spec.?reads.orValue([]).map(r,
-        r.apiGroup + '/v - ' + r.resource)).filter(r, r != '') : []).map(r, {'apiVersion': r.split(' ')[0],
-        'kind': r.split(' ')[1], 'resource': r.split(' ')[2]}))"
+        ConfigMap ' : s.?spec.?sources.orValue([]).map(r, r.?apiVersion.orValue('v1') + ' ' +
+        r.?kind.orValue('Secret') + ' ' + r.?resource.orValue('')).filter(r, !r.startsWith('v1 Secret
+        ')).join(',')).join(',').split(',') + dyn(params).spec.?reads.orValue([]).map(r, r.apiGroup + '/v - '
+        + r.resource)).filter(r, r != '') : []).map(r, {'apiVersion': r.split(' ')[0], 'kind': r.split('
+        ')[1], 'resource': r.split(' ')[2]}))"
     - name: targets
       expression: >-
         variables.refs.map(r, {
@@ -1217,6 +1228,7 @@ rules:
   - apiGroups:
       - app.redislabs.com
     resources:
+      - redisenterpriseclusters
       - redisenterprisedatabases
     verbs:
       - get
@@ -1340,7 +1352,9 @@ rules:
   - apiGroups:
       - k8s.mariadb.com
     resources:
+      - grants
       - mariadbs
+      - users
     verbs:
       - get
       - list
@@ -1446,6 +1460,7 @@ rules:
       - postgresql.cnpg.io
     resources:
       - clusters
+      - databaseroles
     verbs:
       - get
       - list
@@ -1453,6 +1468,7 @@ rules:
   - apiGroups:
       - postgresql.sql.m.crossplane.io
     resources:
+      - providerconfigs
       - roles
     verbs:
       - get
@@ -1487,6 +1503,7 @@ rules:
   - apiGroups:
       - rds.services.k8s.aws
     resources:
+      - dbclusters
       - dbinstances
     verbs:
       - get

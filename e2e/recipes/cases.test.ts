@@ -8,7 +8,7 @@ async function resultOf(example: Case) {
   const first = await runCase({ ...example, service: { ...example.service, spec: example.firstSpec } });
   expect(first.reason, first.message).toBe("Mapped");
   const later = await runCase(example, { previous: first.bytes, memo: first.memo });
-  if (!later.ready) expect(later.entries).toEqual(first.entries);
+  expect(later.entries.password).toBe(first.entries.password);
   return later;
 }
 
@@ -34,7 +34,10 @@ test.each(cases.filter(({ gives }) => gives))("$recipe, case $number, gives its 
   expect(JSON.stringify(entries)).not.toContain("LEAK");
   expect(JSON.stringify(status)).not.toContain("pw-");
   expect(entries.type).toMatch(/^[a-z0-9-]+$/);
-  if (!example.gives!.host) expect(entries.host ?? ".svc").toMatch(/\.svc$|\.example\.test$|^192\.0\.2\./);
+  // Unless the case asks for another, a host works from every namespace.
+  expect(example.gives!.host ? ".svc" : (entries.host ?? ".svc")).toMatch(
+    /\.svc$|\.example\.test$|^192\.0\.2\./,
+  );
   expect(warnings).toEqual([]);
 });
 

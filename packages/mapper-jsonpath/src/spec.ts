@@ -35,40 +35,47 @@ const guard = z.object({
 });
 
 const source = oneOf(
-  z.object({
-    id: id.describe("What mappings call this source."),
-    ...typeFields,
-    apiVersion: typeFields.apiVersion
-      .default("v1")
-      .describe("The API version, such as postgresql.cnpg.io/v1."),
-    kind: typeFields.kind.default("Secret").describe("The kind, in its exact letter case."),
-    name: template
-      .optional()
-      .describe(
-        "The object's name, as a JSONPath template over the service, such as {.status.secretName} or {.metadata.name}-app.",
-      ),
-    source: id.optional().describe("The id of an earlier source, which name reads in place of the service."),
-    namespace: template
-      .optional()
-      .describe(
-        "The namespace that a reference states, as a template like name. If it is another, the object is refused, and no namesake is read.",
-      ),
-    advice: template
-      .optional()
-      .describe("What a message advises if the object cannot be had, as a template over the service."),
-    inherit: z
-      .boolean()
-      .optional()
-      .describe("Whether all entries of this object pass to the output. Mappings override them."),
-    selector: labelSelectorSchema
-      .optional()
-      .describe("In place of name: reads all objects with these labels, as a list in .items."),
-    optional: z
-      .boolean()
-      .optional()
-      .describe("Whether the object may be absent, or its name may not resolve."),
-    ...guard.shape,
-  }),
+  z
+    .object({
+      id: id.describe("What mappings call this source."),
+      ...typeFields,
+      apiVersion: typeFields.apiVersion
+        .default("v1")
+        .describe("The API version, such as v1 or postgresql.cnpg.io/v1."),
+      kind: typeFields.kind.default("Secret").describe("The kind, in its exact letter case."),
+      name: template
+        .optional()
+        .describe(
+          "The object's name, as a JSONPath template over the service, such as {.status.secretName} or {.metadata.name}-app.",
+        ),
+      source: id
+        .optional()
+        .describe("The id of an earlier source, which name reads in place of the service."),
+      namespace: template
+        .optional()
+        .describe(
+          "The namespace that a reference states, as a template like name. If it is another, the object is refused, and no namesake is read.",
+        ),
+      advice: template
+        .optional()
+        .describe("What a message advises if the object cannot be had, as a template over the service."),
+      inherit: z
+        .boolean()
+        .optional()
+        .describe("Whether all entries of this object pass to the output. Mappings override them."),
+      selector: labelSelectorSchema
+        .optional()
+        .describe("In place of name: reads all objects with these labels, as a list in .items."),
+      optional: z
+        .boolean()
+        .optional()
+        .describe("Whether the object may be absent, or its name may not resolve."),
+      ...guard.shape,
+    })
+    .meta({
+      // The policy on JSONPath resources must see the kind, so only a recipe's step may leave it out.
+      required: ["id", "apiVersion", "kind"],
+    }),
   "name",
   "selector",
 );
