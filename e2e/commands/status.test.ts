@@ -253,6 +253,11 @@ test("Pods are counted, and --wait follows an import until the last old one has 
     ),
   });
 
+  const { since } = (await shop.get(borrowed)).status.grant;
+  expect((await json(data, ["explain", "bindingexport/db"], owner.kubeconfig)).users).toMatchObject([
+    { state: "Unknown", since },
+  ]);
+
   const waiting = cluster.start([
     process.execPath,
     bundle,

@@ -16,7 +16,7 @@ export interface BindingHealth extends Health {
   name: string;
   service: ObjectRef | undefined;
   workloads: ObjectRef[];
-  /** When the binding Secret's data last changed, if its service says. */
+  /** When the credentials last changed, if the service says. A new authority or host does not count. */
   lastRotation: string | undefined;
   pods: PodTally | undefined;
 }
@@ -116,7 +116,7 @@ export async function bindingHealth(binding: KubeObject, inspection: Inspection)
     readings.push(...ofWorkload);
     troubles.push(podTrouble(workload, ofWorkload));
   }
-  const lastRotation = textAt(service, "status", "revisionTime");
+  const lastRotation = textAt(service, "status", "rotationTime") ?? textAt(service, "status", "revisionTime");
   return {
     namespace,
     name,

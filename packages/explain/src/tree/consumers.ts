@@ -5,6 +5,7 @@ import { bindingNameOf, serviceOf, upstreamRefs } from "@svcbind/mapper-sdk/inte
 import { previewOf } from "../checks/drift.js";
 import { addTo } from "../cluster/listing.js";
 import { keyOf, listIfServed, type Inspection } from "../inspection.js";
+import { recordsAt } from "../secret-references.js";
 
 /** The mappers, grants and bindings of a namespace. */
 async function listConsumers(namespace: string, inspection: Inspection): Promise<KubeObject[]> {
@@ -92,11 +93,23 @@ export async function borrowersOf(grant: KubeObject, inspection: Inspection): Pr
     inspection.unseen.add(
       `${unlisted} more users of ${grant.kind}/${grant.metadata.name}: you may not list them in all namespaces`,
     );
+  const sinceOf = (ref: ObjectRef): unknown =>
+    recordsAt(grant, "status", "importers").find(
+      ({ namespace, name }) => namespace === ref.namespace && name === ref.name,
+    )?.since;
   const borrowers: KubeObject[] = [];
   for (const ref of listed) {
     const { apiVersion, kind, namespace = "", name } = ref;
     const found = await inspection.find(`users in namespace "${namespace}"`, ref);
-    if (found !== null) borrowers.push(found ?? { apiVersion, kind, metadata: { namespace, name } });
+    if (found !== null)
+      borrowers.push(
+        found ?? {
+          apiVersion,
+          kind,
+          metadata: { namespace, name },
+          status: { grant: { since: sinceOf(ref) } },
+        },
+      );
   }
   return borrowers;
 }

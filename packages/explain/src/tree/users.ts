@@ -1,6 +1,6 @@
 import { isMapperKind, PAUSED_ANNOTATION } from "@svcbind/conventions";
 import { findWorkloads, resolveBinding, targetOf } from "@svcbind/core";
-import { compareText, isSecret, refOf, SECRET, type KubeObject, type ObjectRef } from "@svcbind/kube";
+import { compareText, isSecret, refOf, SECRET, textAt, type KubeObject, type ObjectRef } from "@svcbind/kube";
 import { bindingNameOf, serviceOf, writerOf } from "@svcbind/mapper-sdk/internal";
 import { bindingFault, ENTRIES_UNCHECKED } from "../checks/binding.js";
 import { mapperFault } from "../checks/drift.js";
@@ -79,16 +79,14 @@ export class UserWalk {
   async #mapperLink(mapper: KubeObject, upstreamSince: string | undefined): Promise<ChainLink> {
     const { inspection } = this;
     const self = inspection.linkTo(refOf(mapper), "mapper");
-    if (!mapper.metadata.uid) return { ...self, state: "Unknown" };
+    // An import may have waited long for its grant, or have come from another export.
+    const granted = textAt(mapper, "status", "grant", "since");
+    if (!mapper.metadata.uid) return { ...self, state: "Unknown", ...heldSince(granted) };
     breaks(self, await mapperFault(mapper, inspection));
     if (mapper.metadata.annotations?.[PAUSED_ANNOTATION] === "true") self.isPaused = true;
     const name = bindingNameOf(mapper);
     if (name) self.secret = name;
-    // An import may have waited long for its grant, and has had a Secret only since then.
-    const output = name
-      ? await inspection.find(ENTRIES_UNCHECKED, { ...SECRET, namespace: mapper.metadata.namespace, name })
-      : undefined;
-    const held = heldSince(upstreamSince, mapper, output);
+    const held = heldSince(granted ?? upstreamSince, mapper);
     return { ...self, ...held, links: await this.usersOf(mapper, held.since) };
   }
 
