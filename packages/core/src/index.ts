@@ -30,3 +30,4 @@ export * from "./install/roles.js";
 export { unbindAll, type Unbinding, type UnbindOptions } from "./unbind/unbind-all.js";
 export { boundContainers, type BoundContainer } from "./projection/bound-containers.js";
 export { KUBELET_PERIOD_MS } from "./refresh/schedule.js";
+export { prefixOf } from "./projection/env-from.js";

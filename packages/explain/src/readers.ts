@@ -1,16 +1,10 @@
-import {
-  asProblem,
-  BINDING_KINDS,
-  bindingKey,
-  readRecord,
-  recordsIn,
-  type BindingRecord,
-} from "@svcbind/core";
+import { BINDING_KINDS, bindingKey } from "@svcbind/core";
 import { conditionOf, groupKind, NotReady, refOf, type KubeObject, type ObjectRef } from "@svcbind/kube";
 import { bindingNameOf } from "@svcbind/mapper-sdk/internal";
 import { keyOf, listIfServed, type Inspection } from "./inspection.js";
 import { isCheck, runningPods } from "./pods/tally.js";
 import { POD } from "./pods/template.js";
+import { recordedEntries } from "./records.js";
 import { secretReferences, WORKLOAD_KINDS } from "./secret-references.js";
 
 /** A workload that reads a Secret without a binding, by its template or in Pods that still run. */
@@ -28,17 +22,6 @@ export type SecretReaders = Map<string, Map<string, SecretReader>>;
 
 const isFinished = (job: KubeObject): boolean =>
   ["Complete", "Failed"].some((type) => conditionOf(job, type)?.status === "True");
-
-function recordsOf(object: KubeObject): BindingRecord[] {
-  try {
-    return object.kind === POD.kind
-      ? recordsIn(object.metadata.annotations)
-      : [readRecord(object) ?? []].flat();
-  } catch (error) {
-    asProblem(error);
-    return [];
-  }
-}
 
 /** What people know an object by: a Pod by its Deployment, and a Job by its CronJob. */
 function topOwner(object: KubeObject, known: ReadonlyMap<string, KubeObject>): ObjectRef {
@@ -96,9 +79,9 @@ async function findReaders(namespace: string, inspection: Inspection): Promise<S
   for (const object of [...templates, ...((await runningPods(namespace, {}, inspection)) ?? [])]) {
     const references = secretReferences(object);
     if (references.length === 0) continue;
-    const bound = recordsOf(object)
-      .flatMap(({ bindings }) => bindings)
-      .filter(({ binding, secret }) => mounted.has(`${binding} ${secret}`));
+    const bound = recordedEntries(object).filter(({ binding, secret }) =>
+      mounted.has(`${binding} ${secret}`),
+    );
     const isPod = object.kind === POD.kind;
     for (const { secret, isOptional } of references) {
       if (bound.some((entry) => entry.secret === secret)) continue;

@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   isProblem,
   planWorkload,
+  prefixOf,
+  type RecordEntry,
   RESTART_ANNOTATION,
   type Problem,
   type ResolvedBinding,
@@ -10,22 +13,43 @@ import { bindingNameOf, namedRef, serviceOf } from "@svcbind/mapper-sdk/internal
 import { keyOf, type Inspection } from "../inspection.js";
 import { nameOf } from "../phrases.js";
 import type { SecretInUse } from "../pods/revision.js";
+import { recordedEntry } from "../records.js";
 import type { Fault } from "../report.js";
+import { secretReferences } from "../secret-references.js";
 import { controllerFault, notRunning, statusFault } from "./controllers.js";
 import { checkEntries } from "./entries.js";
 import { checkVariables } from "./variables.js";
 
 export const ENTRIES_UNCHECKED = "entries, and whether their Secrets exist";
 
+/** Whether the workload has all that can change while the binding's spec stays. It spares the cost of a plan. */
+function isInPlace(workload: KubeObject, { binding, request }: ResolvedBinding): boolean {
+  const entry = recordedEntry(workload, binding);
+  if (!entry || isProblem(request) || conditionOf(binding)?.status !== "True") return false;
+  const essence = (each: Omit<RecordEntry, "containers">): unknown[] => [
+    each.secret,
+    each.revision,
+    each.mode,
+    each.files,
+    prefixOf(each),
+  ];
+  return (
+    isDeepStrictEqual(essence(entry), essence(request.projection)) &&
+    secretReferences(workload).some(({ secret, via }) => secret === entry.secret && via === "volume")
+  );
+}
+
 /** Plans each workload again, for the problems in their parts and for a workload that the core has not reached. */
 async function replan(
-  { binding, request, key }: ResolvedBinding,
+  resolved: ResolvedBinding,
   workloads: readonly KubeObject[],
   inspection: Inspection,
 ): Promise<{ problems: Problem[]; unbound: KubeObject | undefined }> {
+  const { binding, request, key } = resolved;
   const problems = isProblem(request) ? [request] : [];
   let unbound: KubeObject | undefined;
   for (const workload of workloads) {
+    if (isInPlace(workload, resolved)) continue;
     const options = { keep: () => true, mappingsMayBeForbidden: true };
     const { patch, outcomes } = await planWorkload(workload, [binding], inspection.reader, options);
     const problem = outcomes.get(key)?.problem;

@@ -3,8 +3,9 @@ import type { BoundContainer } from "@svcbind/core";
 import { describeRef, fieldAt, SECRET, textAt, type KubeObject, type Reader } from "@svcbind/kube";
 import { ownEntries } from "@svcbind/mapper-sdk/internal";
 import { inBrief } from "../phrases.js";
+import { recordedEntry } from "../records.js";
 import type { Fault } from "../report.js";
-import { recordsAt } from "../secret-references.js";
+import { podSpecsOf, recordsAt } from "../secret-references.js";
 import { attempt, emptyCheckup, type Checkup } from "./checkup.js";
 
 const CONFIG_MAP = { apiVersion: "v1", kind: "ConfigMap" };
@@ -131,9 +132,23 @@ function rootFault({ id, hasAddedRoot }: BoundContainer, sources: Source[]): Fau
   };
 }
 
+/** With no `envFrom`, a variable can be hidden only by `env`, which the record shows. */
+function isPlain({ workload, binding }: VariablesQuestion): boolean {
+  const containers = podSpecsOf(workload).flatMap((spec) => [
+    ...recordsAt(spec, "initContainers"),
+    ...recordsAt(spec, "containers"),
+  ]);
+  return (
+    containers.length > 0 &&
+    containers.every(({ envFrom }) => !envFrom) &&
+    !recordedEntry(workload, binding)?.skipped
+  );
+}
+
 /** Finds variables that hide one another, which the core cannot, since it reads no Secret or ConfigMap. */
 export async function checkVariables(question: VariablesQuestion, reader: Reader): Promise<Checkup> {
   const checkup = emptyCheckup();
+  if (isPlain(question)) return checkup;
   for (const container of boundContainers(question.workload, question.binding)) {
     const sources = await sourcesOf(container, question, reader, checkup);
     const { faults, warnings } = judge(container, sources, question);

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { recordsIn } from "@svcbind/core";
+
 import { ApiError, ConnectionError, runInPod, type Client, type KubeObject } from "@svcbind/kube";
 import { ownEntries } from "@svcbind/mapper-sdk/internal";
+import { recordedEntries } from "../records.js";
 import { secretReferences } from "../secret-references.js";
 
 /** Whether the files in a Pod are those of a Secret. Undefined if that cannot be found out, or settles nothing. */
@@ -19,7 +20,7 @@ async function compareFiles(
   const entries = ownEntries(secret);
   if (!entries || mounts.length === 0 || mounts.length < references.length) return undefined;
   // A binding's own type and provider lie over the Secret's.
-  const isBound = recordsIn(pod.metadata.annotations).length > 0;
+  const isBound = recordedEntries(pod).length > 0;
   const names = entries.names().filter((name) => !isBound || (name !== "type" && name !== "provider"));
 
   // The kubelet writes each volume once, for all of its containers. An init container comes first, and has ended.

@@ -1,6 +1,7 @@
-import { KUBELET_PERIOD_MS, recordsIn } from "@svcbind/core";
+import { KUBELET_PERIOD_MS } from "@svcbind/core";
 import { conditionOf, fieldAt, textAt, type KubeObject } from "@svcbind/kube";
 import { REVISION_ANNOTATION, REVISION_TIME_ANNOTATION } from "@svcbind/mapper-sdk/internal";
+import { recordedEntries } from "../records.js";
 import type { PodLag } from "../report.js";
 import { recordsAt, secretReferences, type SecretReference } from "../secret-references.js";
 
@@ -80,9 +81,9 @@ export function revisionLag(pod: KubeObject, used: SecretInUse, now: Date): PodL
   const revision =
     textAt(used.secret, "metadata", "annotations", REVISION_ANNOTATION) ??
     textAt(used.service, "status", "revision");
-  const carried = recordsIn(pod.metadata.annotations)
-    .flatMap(({ bindings }) => bindings)
-    .flatMap((entry) => (entry.secret === used.name && entry.revision) || []);
+  const carried = recordedEntries(pod).flatMap(
+    (entry) => (entry.secret === used.name && entry.revision) || [],
+  );
   if (revision && carried.includes(revision)) return undefined;
 
   const lags = secretReferences(pod)

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { PREFIX } from "@svcbind/conventions";
-import { bindingKey, readRecord, recordIn, type BindingRecord } from "@svcbind/core";
+import { bindingKey, recordIn, type RecordEntry } from "@svcbind/core";
 import { fieldAt, groupKind, isRecord, labelSelectorSchema } from "@svcbind/kube";
 import type { KubeObject, LabelSelector } from "@svcbind/kube";
 import type { Inspection } from "../inspection.js";
+import { recordedEntries } from "../records.js";
 import type { PodLag, PodTally } from "../report.js";
 import { hasEnded, revisionLag, type SecretInUse } from "./revision.js";
 import { POD, podOf } from "./template.js";
@@ -68,8 +69,8 @@ export async function readBoundPods(
   inspection: Inspection,
 ): Promise<PodReading[]> {
   const key = bound && bindingKey(bound.binding);
-  const relevant = (record: BindingRecord | undefined): unknown[] =>
-    record?.bindings.filter(({ binding }) => (key ?? binding) === binding) ?? [];
+  const relevant = (entries: readonly RecordEntry[] = []): RecordEntry[] =>
+    entries.filter(({ binding }) => (key ?? binding) === binding);
   const read = async (pods: KubeObject[]): Promise<PodReading[]> =>
     bound?.used ? readPods(pods, bound.used, inspection) : pods.map((pod) => ({ pod, lag: undefined }));
   if (groupKind(workload) === POD.kind) return read(hasEnded(workload) ? [] : [workload]);
@@ -79,12 +80,13 @@ export async function readBoundPods(
     const byLabels = selector ?? { matchLabels: podOf(workload)?.metadata.labels };
     const pods = (await runningPods(workload.metadata.namespace, byLabels, inspection)) ?? [];
     if (pods.length === 0) return [];
-    const recordOf = (pod: KubeObject): unknown[] => relevant(recordIn(pod.metadata.annotations, workload));
+    const recordOf = (pod: KubeObject): unknown[] =>
+      relevant(recordIn(pod.metadata.annotations, workload)?.bindings);
     // A CronJob has no selector, and never replaces a Pod for a new template.
     if (!selector) return read(pods.filter((pod) => recordOf(pod).length > 0));
     // A record in the workload's own metadata never reaches its Pods.
     if (recordIn(workload.metadata.annotations, workload)) return read(pods);
-    const wanted = relevant(readRecord(workload));
+    const wanted = relevant(recordedEntries(workload));
     const outdated = new Set(pods.filter((pod) => !isDeepStrictEqual(recordOf(pod), wanted)));
     return [
       ...[...outdated].map((pod): PodReading => ({ pod, lag: "OldTemplate" })),
