@@ -39,6 +39,9 @@ test("troubleshooting covers every reason for which something is not Ready", () 
     "Current",
     "Exported",
     "Rotated",
+    "AuthorityChanged",
+    "ImportStarted",
+    "EntriesListed",
     "Pending",
     "Assumed",
   ];
