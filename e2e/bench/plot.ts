@@ -12,7 +12,7 @@ function line(x1: number, y1: number, x2: number, y2: number, stroke: string, wi
   return `<path d="M${x1} ${y1}L${x2} ${y2}" stroke="${stroke}" stroke-width="${width}"/>`;
 }
 
-/** An SVG of the times that have a floor: a bar for the median, a line for the spread, and a mark for the goal. */
+/** An SVG of the times that have a floor: a bar for the median, and a line for the spread. */
 export function plot(all: readonly Row[]): string {
   const rows = all.filter(({ unit }) => unit === TIMES_FLOOR);
   const end = Math.ceil(Math.max(2, ...rows.map(({ most }) => most)) * 2 + 0.1) / 2;
@@ -24,18 +24,17 @@ export function plot(all: readonly Row[]): string {
     line(x(ratio), TOP, x(ratio), bottom, ratio === 1 ? FAINT : GRID, 1),
     text(x(ratio), bottom + 20, ratio === 1 ? "floor" : `${ratio} ×`, `text-anchor="middle" fill="${FAINT}"`),
   ]);
-  const bars = rows.flatMap(({ label, value, least, most, goal, oursMs, againstMs }, index) => {
+  const bars = rows.flatMap(({ label, value, least, most, oursMs, againstMs }, index) => {
     const y = TOP + (index + 0.5) * STEP;
     return [
       text(LEFT - 12, y + 4, label, 'text-anchor="end"'),
       line(LEFT, y, x(value), y, BAR, 20),
       line(x(least), y, x(most), y, INK, 2),
-      line(x(goal!), y - 15, x(goal!), y + 15, GOAL, 3),
       text(RIGHT + 14, y + 4, `${value.toFixed(2)} ×`, 'font-weight="bold"'),
       text(RIGHT + 68, y + 4, `${duration(oursMs!)} / ${duration(againstMs!)}`, `fill="${FAINT}"`),
     ];
   });
-  const legend = "Shorter is better. Bar: the median pair. Black line: all pairs. Orange mark: the goal.";
+  const legend = "Shorter is better. Bar: the median pair. Black line: all pairs.";
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="13" fill="${INK}">`,
     `<rect width="${WIDTH}" height="${height}" fill="#fff"/>`,

@@ -5,6 +5,12 @@ import { delimiter, join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { bundle, readManifests, root, svcbind } from "../support/index.js";
 
+test("the version is the changelog's newest, and no earlier release had it", async () => {
+  const [newest, ...earlier] = readFileSync(join(root, "CHANGELOG.md"), "utf8").match(/(?<=^## )\S+/gm)!;
+  expect((await svcbind(["--version"])).stdout.trim()).toBe(newest);
+  expect(earlier).not.toContain(newest);
+});
+
 test("--version is that of every package", async () => {
   const { stdout } = await svcbind(["--version"]);
   const folders = [".", ...readdirSync(join(root, "packages")).map((name) => `packages/${name}`)];

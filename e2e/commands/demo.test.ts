@@ -58,7 +58,7 @@ async function afterStarting(demo: Command, program: string) {
   return () => processes().filter(({ pid }) => started.some((each) => each.pid === pid));
 }
 
-test("shows the chain, the mount and a rotation, in plain text with no password, and leaves nothing", async () => {
+test("shows a scan, a binding, a chain and a rotation, in plain text with no password, and leaves nothing", async () => {
   const { demo, files } = machine();
   const running = demo();
   const remaining = await afterStarting(running, "run all");
@@ -66,6 +66,8 @@ test("shows the chain, the mount and a rotation, in plain text with no password,
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
 
   for (const shown of [
+    /svcbind bind cluster\/orders deployment\/reports --env DATABASE_URL=uri/,
+    /DATABASE_URL=postgresql:\/\/app:\*{8}@.*sslmode=verify-full&sslrootcert=\/bindings\/orders\//,
     /JSONPath\/accounts +Ready=True +adds host, password, port, username\n/,
     /GoV1Template\/accounts +Ready=True +adds uri\n/,
     /TypeProvider\/accounts +Ready=True +adds provider, type\n/,

@@ -1,13 +1,10 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createAuthority } from "../../packages/control-plane/src/authority.js";
 import {
   deployment,
   parseManifests,
-  readManifests,
-  root,
   secret,
   svcbind,
   type Manifest,
@@ -27,13 +24,6 @@ const GIVEN: Manifest[] = [
   secret("shop-tls", { "tls.crt": cert, "tls.key": key, "ca.crt": authority.cert }),
   deployment("shop"),
 ];
-const OF_TUTORIAL = [
-  ...readManifests(join(root, "examples/tutorial")),
-  {
-    ...GIVEN.find(({ kind }) => kind === "Recipe")!,
-    spec: { service: { apiVersion: "tutorial.example.com/v1", kind: "Database", name: "orders" } },
-  },
-];
 
 const idOf = ({ kind, metadata }: Manifest) => `${kind}/${metadata.name}`;
 const placeOf = (object: Manifest) => `${object.metadata.namespace ?? "default"}/${idOf(object)}`;
@@ -48,7 +38,7 @@ test.each(PAGES.filter((page) => yamlOf(page).length > 0))(
     const examples = whole.flatMap(parseManifests);
     const given = [...new Set(["default", ...examples.flatMap(({ metadata }) => metadata.namespace ?? [])])]
       .flatMap((namespace) =>
-        (page === "docs/tutorial.md" ? OF_TUTORIAL : GIVEN).map((object) =>
+        GIVEN.map((object) =>
           /^Cluster.|Definition$/.test(object.kind)
             ? object
             : { ...object, metadata: { ...object.metadata, namespace } },

@@ -1,4 +1,4 @@
-# An application that lists its binding's files. It names no Secret.
+# It stands for a Django application: it reads DATABASE_URL, and names no Secret.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -12,5 +12,5 @@ spec:
     spec:
       containers:
         - name: app
-          image: busybox:1.37
-          command: [sh, -c, 'ls "$SERVICE_BINDING_ROOT/db"; sleep 86400']
+          image: postgres:17
+          command: [sh, -c, 'while :; do psql "$DATABASE_URL" -Atc "select current_user"; sleep 10; done']

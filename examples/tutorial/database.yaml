@@ -1,16 +1,35 @@
-# What the operator publishes: an address in the status, and credentials in a Secret that the status names.
-apiVersion: tutorial.example.com/v1
-kind: Database
-metadata:
-  name: orders
-status:
-  endpoint: { host: orders.tutorial.svc, port: 5432 }
-  credentialsSecret: orders-owner
----
+# A PostgreSQL as a chart leaves it: a Service, and a Secret with the password. Its data does not outlive its Pod.
 apiVersion: v1
 kind: Secret
 metadata:
-  name: orders-owner
+  name: orders
 stringData:
-  user: shop
   password: p@ss/w&rd
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: orders
+spec:
+  selector: { app: orders }
+  ports: [{ name: postgresql, port: 5432 }]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: orders
+spec:
+  selector:
+    matchLabels: { app: orders }
+  template:
+    metadata:
+      labels: { app: orders }
+    spec:
+      containers:
+        - name: postgres
+          image: postgres:17
+          env:
+            - { name: POSTGRES_USER, value: shop }
+            - name: POSTGRES_PASSWORD
+              valueFrom:
+                secretKeyRef: { name: orders, key: password }

@@ -27,13 +27,13 @@ function crd(group: string, kind: string, plural: string): KubeObject {
   };
 }
 
-function deployment(name: string): KubeObject {
+function deployment(name: string, env?: object[]): KubeObject {
   return object("apps/v1", "Deployment", name, {
     spec: {
       selector: { matchLabels: { app: name } },
       template: {
         metadata: { labels: { app: name } },
-        spec: { containers: [{ name: "app", image: `example.com/${name}:1` }] },
+        spec: { containers: [{ name: "app", image: `example.com/${name}:1`, env }] },
       },
     },
   });
@@ -45,13 +45,17 @@ export const serviceCrds: readonly KubeObject[] = [
   crd("example.com", "AccountService", "accountservices"),
 ];
 
-/** What CloudNativePG would have made for a database, and an application that needs it. */
+/** What CloudNativePG would have made for a database, an application that needs it, and one with a copy of its login. */
 export function shop(password: string): KubeObject[] {
+  const url = `postgresql://app:${password}@orders-rw:5432/app`;
   return [
     object("postgresql.cnpg.io/v1", "Cluster", "orders", { spec: { instances: 1 } }),
+    object("v1", "Service", "orders-rw", { spec: { ports: [{ port: 5432 }] } }),
     object("v1", "Secret", "orders-app", { stringData: { username: "app", password, dbname: "app" } }),
     object("v1", "Secret", "orders-ca", { stringData: { "ca.crt": "(a certificate)" } }),
     deployment("shop"),
+    object("v1", "Secret", "reports-db", { stringData: { url } }),
+    deployment("reports", [{ name: "DATABASE_URL", valueFrom: { secretKeyRef: { name: "reports-db", key: "url" } } }]),
   ];
 }
 

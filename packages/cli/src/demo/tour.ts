@@ -33,17 +33,28 @@ async function setPassword(cluster: DemoCluster): Promise<string> {
   return password;
 }
 
-async function bindByRecipe(cluster: DemoCluster): Promise<void> {
-  heading("2. Bind a CloudNativePG database to a Deployment, with one command");
-  for (const object of shop(randomBytes(12).toString("hex"))) await cluster.create(object);
-  const args = ["bind", "cluster/orders", "deployment/shop"];
+async function show(cluster: DemoCluster, ...args: string[]): Promise<void> {
   line(`$ svcbind ${args.join(" ")}`);
-  for (const text of (await cluster.svcbind(...args)).split("\n").filter(Boolean)) line(text);
+  for (const text of (await cluster.svcbind(...args)).trimEnd().split("\n")) line(text);
+}
+
+/** The path that a newcomer takes, as far as it leads with no Pods. */
+async function scanAndBind(cluster: DemoCluster): Promise<void> {
+  heading("2. Find what could be bound");
+  for (const object of shop(randomBytes(12).toString("hex"))) await cluster.create(object);
+  await show(cluster, "scan");
+
+  heading("3. Bind a CloudNativePG database to a Django application");
+  await show(cluster, "bind", "cluster/orders", "deployment/shop", "--for", "django");
+  const url = (await cluster.entries("shop-orders-recipe")).get("DATABASE_URL");
+  check(url, "the application has no DATABASE_URL");
+  line(`DATABASE_URL=${withoutPassword("uri", url)}`);
+  line(faint("Where Pods run, `svcbind check deployment/shop` now logs in with that, and verifies the server."));
 }
 
 /** Gives the mappers as they were once Ready. */
 async function createChain(cluster: DemoCluster): Promise<KubeObject[]> {
-  heading("3. For an operator with no recipe, chain mappers yourself");
+  heading("4. For an operator with no recipe, chain mappers yourself");
   const created = await cluster.create(service);
   await setPassword(cluster);
   done(label(created), `status has ${Object.keys(created.status ?? {}).join(", ")}`);
@@ -73,7 +84,7 @@ function withoutPassword(name: string, value: string): string {
 
 /** Follows the pod template from the mount to its Secret, and gives that Secret's name. */
 async function showMount(cluster: DemoCluster, deployment: KubeObject): Promise<string> {
-  heading("4. See what the application gets");
+  heading("5. See what that application gets");
   const { containers, volumes } = fieldAt(deployment, "spec", "template", "spec") as PodSpec;
   const mount = containers[0]?.volumeMounts?.[0];
   const sources = volumes?.find(({ name }) => name === mount?.name)?.projected?.sources;
@@ -88,12 +99,12 @@ async function showMount(cluster: DemoCluster, deployment: KubeObject): Promise<
 
 /** Everything that it prints is read back from the cluster. */
 export async function tour(cluster: DemoCluster): Promise<void> {
-  await bindByRecipe(cluster);
+  await scanAndBind(cluster);
   const chain = await createChain(cluster);
   const deployment = await cluster.get(workload);
   const secret = await showMount(cluster, deployment);
 
-  heading("5. Change the password, as the operator would");
+  heading("6. Change the password, as the operator would");
   const password = await setPassword(cluster);
   const revision = (mapper: KubeObject): string => textAt(mapper, "status", "revision")?.slice(0, 8) ?? "";
   for (const before of chain) {
