@@ -2,13 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createAuthority } from "../../packages/control-plane/src/authority.js";
-import {
-  deployment,
-  parseManifests,
-  secret,
-  svcbind,
-  type Manifest,
-} from "../support/index.js";
+import { deployment, parseManifests, secret, svcbind, type Manifest } from "../support/index.js";
 import { PAGES, yamlOf } from "./support/markdown.js";
 
 const fixture = (name: string) =>

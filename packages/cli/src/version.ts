@@ -1,2 +1,2 @@
 /** A test keeps this equal to the packages' version. The image has no package.json to read it from. */
-export const VERSION = "0.1.0";
+export const VERSION = "0.3.0";

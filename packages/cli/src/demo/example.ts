@@ -55,7 +55,9 @@ export function shop(password: string): KubeObject[] {
     object("v1", "Secret", "orders-ca", { stringData: { "ca.crt": "(a certificate)" } }),
     deployment("shop"),
     object("v1", "Secret", "reports-db", { stringData: { url } }),
-    deployment("reports", [{ name: "DATABASE_URL", valueFrom: { secretKeyRef: { name: "reports-db", key: "url" } } }]),
+    deployment("reports", [
+      { name: "DATABASE_URL", valueFrom: { secretKeyRef: { name: "reports-db", key: "url" } } },
+    ]),
   ];
 }
 

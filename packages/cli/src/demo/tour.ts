@@ -49,7 +49,9 @@ async function scanAndBind(cluster: DemoCluster): Promise<void> {
   const url = (await cluster.entries("shop-orders-recipe")).get("DATABASE_URL");
   check(url, "the application has no DATABASE_URL");
   line(`DATABASE_URL=${withoutPassword("uri", url)}`);
-  line(faint("Where Pods run, `svcbind check deployment/shop` now logs in with that, and verifies the server."));
+  line(
+    faint("Where Pods run, `svcbind check deployment/shop` now logs in with that, and verifies the server."),
+  );
 }
 
 /** Gives the mappers as they were once Ready. */
