@@ -691,7 +691,7 @@ spec:
               app.kubernetes.io/component: annotations
       containers:
         - name: controller
-          image: svcbind:0.1.0
+          image: svcbind:0.3.0
           imagePullPolicy: IfNotPresent
           args:
             - run

@@ -1730,7 +1730,7 @@ spec:
               app.kubernetes.io/component: recipe
       containers:
         - name: controller
-          image: svcbind:0.1.0
+          image: svcbind:0.3.0
           imagePullPolicy: IfNotPresent
           args:
             - run

@@ -644,7 +644,7 @@ spec:
               app.kubernetes.io/component: type-provider
       containers:
         - name: controller
-          image: svcbind:0.1.0
+          image: svcbind:0.3.0
           imagePullPolicy: IfNotPresent
           args:
             - run

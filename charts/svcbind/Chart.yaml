@@ -2,5 +2,5 @@
 apiVersion: v2
 name: svcbind
 description: Kubernetes controllers that bind workloads to whatever an operator publishes
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.3.0
+appVersion: 0.3.0

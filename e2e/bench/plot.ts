@@ -2,7 +2,7 @@ import { TIMES_FLOOR, type Row } from "./rows.js";
 import { duration } from "./table.js";
 
 const [WIDTH, LEFT, RIGHT, TOP, STEP] = [880, 250, 660, 76, 42];
-const [INK, FAINT, GRID, BAR, GOAL] = ["#1f2328", "#59636e", "#d8dee4", "#6aa5e8", "#bc4c00"];
+const [INK, FAINT, GRID, BAR] = ["#1f2328", "#59636e", "#d8dee4", "#6aa5e8"];
 
 function text(x: number, y: number, content: string, attributes = ""): string {
   return `<text x="${x}" y="${y}" ${attributes}>${content}</text>`;

@@ -41,8 +41,8 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
   };
   const paired = (label: string, measure: MeasureName, figure: string, goal: number): Row[] =>
     ratio(label, TIMES_FLOOR, of(measure, figure), of(measure, figure, "floor"), goal);
-  const reviews = (label: string, figure: string, create: string, goal?: number): Row[] =>
-    ratio(`Webhook, ${label}`, "× create", of("webhook", figure), of("webhook", create, "floor"), goal);
+  const reviews = (label: string, figure: string, create: string): Row[] =>
+    ratio(`Webhook, ${label}`, "× create", of("webhook", figure), of("webhook", create, "floor"));
   const count = (times = 1): string => (size * times).toLocaleString("en");
   const kinds = ["bindings", "mappers"] as const;
   const peaks = [...kinds, "rotation", "fan-out", "sharing", "recipes", "webhook"] as const;
@@ -59,8 +59,8 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
     row("Requests a minute at rest", "", of("at-rest", "requestsPerMinute"), 3),
     row("Requests per Recipe of three steps", "", of("recipes", "requests"), 3),
     row("check --dir, against a local PostgreSQL", "ms", of("check", "singleMs"), 1000),
-    reviews("p99 against the median create", "p99Ms", "medianMs", 0.25),
-    reviews("p99 against the p99 create", "p99Ms", "p99Ms", 0.25),
+    reviews("p99 against the median create", "p99Ms", "medianMs"),
+    reviews("p99 against the p99 create", "p99Ms", "p99Ms"),
     reviews("median against the median create", "medianMs", "medianMs"),
     row(`Webhook, p99 of its first ${count()} reviews`, "ms", of("webhook", "coldP99Ms")),
     ...kinds.flatMap((kind) => [
