@@ -163,3 +163,57 @@ describe("a Recipe's author gains no right", () => {
     await attempt(cluster, await author(ns, "secrets", "configmaps"), "POST", given).expectAdmitted();
   });
 });
+
+describe("a Recipe keeps the account that it chose", () => {
+  async function bound() {
+    const { ns, service, mapper: recipe } = await withService("mariadb");
+    const { status } = await ns.expectReady(await ns.create(recipe));
+    expect(status).toMatchObject({ account: "app", database: "books", administrator: false });
+    const removeUser = () => ns.patch(service, { spec: { username: null } });
+    return { ns, service, recipe, removeUser, entries: await ns.entries(recipe) };
+  }
+
+  test("when that goes, until a parameter names another", async () => {
+    const { ns, recipe, removeUser, entries } = await bound();
+    await removeUser();
+    await ns.expectNotReady(recipe, "ChoiceGone", "--user");
+    await ns.patch(recipe, { spec: { parameters: { database: "other" } } });
+    await ns.expectNotReady(recipe, "ChoiceGone", "--user");
+    expect(await ns.entries(recipe)).toEqual(entries);
+
+    await ns.patch(recipe, { spec: { parameters: { user: "root" } } });
+    expect((await ns.expectReady(recipe)).status).toMatchObject({ account: "root", administrator: true });
+  });
+
+  test("and its database", async () => {
+    const { ns, service, recipe, entries } = await bound();
+    await ns.patch(service, { spec: { database: "other" } });
+    await ns.expectNotReady(recipe, "ChoiceGone", "--database");
+    expect(await ns.entries(recipe)).toEqual(entries);
+  });
+
+  test("through a restore that has neither its status nor its Secret", async () => {
+    const { ns, recipe } = await bound();
+    const { metadata } = await eventually(async () => {
+      const stored = await ns.get(recipe);
+      expect(JSON.stringify(stored.metadata.annotations)).toContain("app");
+      return stored;
+    });
+    const restored = await withService("mariadb");
+    await restored.ns.patch(restored.service, { spec: { username: null } });
+    await restored.ns.create({ ...recipe, metadata: { name: "db", annotations: metadata.annotations } });
+    await restored.ns.expectNotReady(recipe, "ChoiceGone", "--user");
+  });
+});
+
+test("the API server takes presets, but no ClusterRecipe that is both a recipe and a preset, or neither", async () => {
+  const { ns, mapper: recipe } = await withService("mariadb");
+  const preset = { for: "acme", presets: [{ types: ["mysql"], variables: { DB: "{{ .database }}" } }] };
+  const steps = [{ kind: "TypeProvider" }];
+  for (const spec of [{}, { for: "acme" }, { steps }, { ...preset, steps, service: { kind: "A" } }])
+    await expect(ns.create(mapper("ClusterRecipe", "acme", spec))).rejects.toThrow("set either");
+
+  await ns.create(mapper("ClusterRecipe", "acme", preset));
+  await ns.create({ ...recipe, spec: { ...recipe.spec, for: "acme" } });
+  expect((await ns.expectReady(recipe)).status.variables).toEqual(["DB"]);
+});

@@ -11,6 +11,8 @@ spec:
     - name: type
       description: Such as postgresql, mysql, mongodb, redis or rabbitmq.
       required: true
+    - name: host
+      description: "Another name for the Service, such as one that its certificate has."
     - name: port
       description: "A port's name or number. Default: the only one, or the type's standard one."
     - name: user
@@ -101,6 +103,7 @@ spec:
           - { name: tls, path: .parameters.tls }
           - { name: portText, path: "{.variables.port}" }
           - { name: tls, value: require, when: .variables.portText == "5671" }
+          - { name: host, path: .parameters.host }
           - { name: host, path: .spec.externalName }
           - { name: host, path: "{.metadata.name}.{.metadata.namespace}.svc" }
           - { name: userSecret, path: .parameters.userSecret }

@@ -1,7 +1,7 @@
 import { NotReady, type Entries, type MapContext } from "@svcbind/mapper-sdk";
 import { fieldAt, textAt } from "@svcbind/mapper-sdk/internal";
 import type { Recipe } from "./library.js";
-import { hasPins, pinsIn, type Choices, type Request } from "./pins.js";
+import { hasPins, parameterOf, pinsIn, type Choices, type Request } from "./pins.js";
 import { isShown } from "./shown-names.js";
 import { prepareStep, type PreparedStep } from "./steps.js";
 
@@ -76,34 +76,53 @@ function withDatabase(stated: Stated, recipe: Recipe, kept: Choices, { service }
   return { ...stated, choices: { ...stated.choices, database } };
 }
 
-/** An output with no pins beside it shows what was chosen. This gives those choices, where today's would differ. */
-function earlierChoices(fresh: Stated, { parameters }: Request, previous: Entries | undefined): Choices {
-  if (!previous || textIn(previous, "host") !== textIn(fresh.entries, "host")) return {};
-  const earlier: Record<string, string> = {};
-  for (const key of Object.keys(fresh.choices)) {
-    const parameter = key.endsWith("user") ? "user" : key;
-    const names = CHOSEN_ENTRIES.get(parameter) ?? [];
-    const [before, now] = [previous, fresh.entries].map((entries) =>
-      names.map((name) => textIn(entries, name)).find(Boolean),
-    );
-    if (before !== undefined && before !== now && !Object.hasOwn(parameters, parameter))
-      earlier[key] = before;
-  }
-  return earlier;
+/** An output with no pins beside it shows what was chosen. */
+function choicesIn(
+  entries: Iterable<[string, Buffer]>,
+  { parameters }: Pick<Request, "parameters">,
+): Choices {
+  const shown = {
+    user: textIn(entries, "username") ?? textIn(entries, "access-key-id"),
+    database: textIn(entries, "database") ?? textIn(entries, "keyspace-name"),
+  };
+  return Object.fromEntries(
+    Object.entries(shown).filter(
+      (choice): choice is [string, string] =>
+        choice[1] !== undefined && !Object.hasOwn(parameters, choice[0]),
+    ),
+  );
 }
 
-const CHOSEN_ENTRIES = new Map([
-  ["user", ["username", "access-key-id"]],
-  ["database", ["database", "keyspace-name"]],
-]);
+/** The earlier choices that this run has made otherwise. */
+function departures({ entries, choices }: Stated, earlier: Choices): Choices {
+  const now = choicesIn(entries, { parameters: {} });
+  return Object.fromEntries(
+    Object.keys(choices).flatMap((key) => {
+      const before = earlier[parameterOf(key)];
+      return before === undefined || before === now[parameterOf(key)] ? [] : [[key, before]];
+    }),
+  );
+}
+
+/** An output with another host is of another service, whose choices say nothing. */
+const isSameHost = (previous: Entries, { entries }: Stated): boolean =>
+  textIn(previous, "host") === textIn(entries, "host");
 
 /** Runs the recipe's steps, and holds them to what they chose before. */
 export async function follow(recipe: Recipe, request: Request, context: Context): Promise<Stated> {
   const run = async (kept: Choices): Promise<Stated> =>
     withDatabase(await runSteps(recipe, request, kept, context), recipe, kept, context);
 
-  const stated = await run(pinsIn(context.memo, request));
-  const earlier = hasPins(context.memo) ? {} : earlierChoices(stated, request, context.previous);
+  const { memo, previous } = context;
+  if (hasPins(memo) || !previous) return run(pinsIn(memo, request));
+
+  const stated = await run({}).catch(async (error: unknown) => {
+    if (!(error instanceof NotReady) || error.reason !== "ChoiceAmbiguous") throw error;
+    const settled = await run(choicesIn(previous, request)).catch(() => undefined);
+    if (settled && isSameHost(previous, settled)) return settled;
+    throw error;
+  });
+  const earlier = isSameHost(previous, stated) ? departures(stated, choicesIn(previous, request)) : {};
   if (Object.keys(earlier).length === 0) return stated;
   return run(earlier).catch((error: unknown) => {
     // The step's own message would show a name that came from a Secret.

@@ -18,7 +18,7 @@ const CHOICE = `${PREFIX}choice.`;
 /** A step marks a name that it read in a Secret, so that it stays out of the status. */
 const FROM_SECRET = "secret:";
 
-const parameterOf = (key: string): string =>
+export const parameterOf = (key: string): string =>
   key.startsWith(FROM_SECRET) ? key.slice(FROM_SECRET.length) : key;
 
 export const publicChoices = (choices: Choices): Choices =>

@@ -84,6 +84,7 @@ test.each([
       ],
     },
   ],
+  [{ uri: "redis://h:1", port: "2" }, { endpoints: [{ host: "h", port: 2 }] }],
 ])("%j has the facts %j", (entries, facts) => {
   expect(read(entries)).toMatchObject(facts);
 });

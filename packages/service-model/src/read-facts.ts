@@ -3,7 +3,8 @@ import { InvalidFacts, usesTls, type Endpoint, type EntryValue, type Facts, type
 import { parseTlsMode, parseUrl, type UrlFacts } from "./parse-url.js";
 import { modelOf } from "./types/index.js";
 
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
+// A password stays as it is, to the byte.
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 const TYPE_NAMES = new Map([
   ["postgres", "postgresql"],
@@ -133,7 +134,9 @@ export function readFacts(given: Iterable<readonly [string, EntryValue]>): Facts
   const webPort = url.type === undefined && url.options ? (url.tls ? 443 : 80) : undefined;
   const endpoints = endpointsOf(stated, url.endpoints).map(({ host, port }) => ({
     host,
-    port: isSrv ? undefined : (port ?? statedPort ?? webPort ?? standardPort),
+    port: isSrv
+      ? undefined
+      : ((stated ? (port ?? statedPort) : (statedPort ?? port)) ?? webPort ?? standardPort),
   }));
 
   const isS3 = type === "s3";
