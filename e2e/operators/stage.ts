@@ -1,5 +1,5 @@
 import { createWriteStream, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane, type Program } from "@svcbind/control-plane";
 import { connect } from "@svcbind/conventions";
@@ -138,10 +138,12 @@ export class Stage {
     const operator = OPERATORS[name]!;
     const { workspace, kubeconfig, tls, url } = this.plane;
     const folder = join(workspace.path, `run-${name}`);
-    mkdirSync(folder, { recursive: true });
     // CloudNativePG does not start without a key for its webhook.
     const files = { "apiserver.crt": tls.cert, "apiserver.key": tls.key, ...operator.files?.(source) };
-    for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+    for (const [file, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, file)), { recursive: true });
+      writeFileSync(join(folder, file), text);
+    }
 
     const log = createWriteStream(join(logs, `${name}.log`));
     const env = {

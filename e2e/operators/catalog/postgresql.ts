@@ -16,9 +16,11 @@ export const cloudnativePg: Operator = {
   crds: ["config/crd/bases"],
   args: () => ["controller", "--metrics-bind-address=0"],
   env: { WEBHOOK_CERT_DIR: "." },
+  // It counts an architecture as supported if it has a file for it.
+  files: () => ({ "operator/manager_amd64": "", "operator/manager_arm64": "" }),
   examples: [
     "docs/src/samples",
-    /^cluster-example(-(custom|full|initdb|managed-services|secret|with-roles|bis|replica-streaming|cert-manager))?\.yaml$/,
+    /^cluster-example(-(custom|full|initdb|managed-services|secret|with-roles|replica-streaming))?\.yaml$/,
   ],
   variants: [
     ...byName(cluster),

@@ -1,5 +1,5 @@
 import { rootCertificates } from "node:tls";
-import { render } from "@svcbind/cli";
+import { render } from "../../../e2e/support/render.js";
 
 const MAPPING = "mapping.service.binding/v1alpha2";
 

@@ -185,7 +185,7 @@ const TABLES: Record<string, [object, string | undefined, object][]> = {
       undefined,
       { "bootstrap-servers": SEVERAL, bootstrapServers: SEVERAL, securityProtocol: "PLAINTEXT" },
     ],
-    [{ host: "db", ...client }, undefined, { securityProtocol: "SSL", "sasl.jaas.config": undefined }],
+    [{ ...login, ...client }, undefined, { securityProtocol: "SSL", "sasl.jaas.config": undefined }],
     [
       { ...login, ...ca, "sasl-mechanism": "scram-sha-512" },
       undefined,

@@ -18,7 +18,8 @@ export const kafka: ServiceModel = {
   derive(facts) {
     const { username, password, saslMechanism } = facts;
     const servers = addressesOf(facts.endpoints);
-    const usesSasl = saslMechanism !== undefined || password !== undefined;
+    // Some services hand out a password beside the certificate, for another listener.
+    const usesSasl = saslMechanism !== undefined || (password !== undefined && !facts.clientKey);
     const module = LOGIN_MODULES.get(saslMechanism ?? "");
     return {
       "bootstrap-servers": servers,
