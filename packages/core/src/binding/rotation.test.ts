@@ -50,7 +50,7 @@ test.each(STALE)(
     const state = cluster(...given);
     await state.sees(db(undefined, false));
     expect(await state.sees(db("1"))).toBe(false);
-    expect(state.subject.status.RevisionAdopted.message).toBe("1");
+    expect(state.subject.status.RevisionAdopted.message).toBe('{"revision":"1","entries":1}');
     // A service that is gone for a while does not make the binding forget.
     expect(await state.sees()).toBe(false);
 
@@ -70,6 +70,18 @@ test("the upgrade of a mapper is no rotation, although it changes the output", a
     false,
     true,
   ]);
+});
+
+test.each([
+  ["gains entries soon", ["password", "sslmode"], 1, false],
+  ["gains entries much later", ["password", "sslmode"], 60, true],
+  ["is revoked soon", [], 1, true],
+])("a mapper that %s after the upgrade", async (_, entries, minutes, rollsOut) => {
+  const { sees } = cluster({}, ENV);
+  await sees(db(undefined, false));
+  await sees(db("1"));
+  const revisionTime = new Date(Date.now() + minutes * 60_000).toISOString();
+  expect(await sees(mapper("db", { revision: "2", revisionTime, entries }))).toBe(rollsOut);
 });
 
 test("a rotation is followed before the mapper is upgraded", async () => {
