@@ -6,9 +6,9 @@ import {
   JsonPathError,
   printValue,
 } from "@svcbind/jsonpath";
-import type { Template } from "@svcbind/jsonpath";
 import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import { describeRef, isSecret, visiblePart } from "@svcbind/mapper-sdk/internal";
+import { LRUCache } from "lru-cache";
 import { Absence } from "./absence.js";
 import type { Advice } from "./advice.js";
 import { isLike, parseCondition, type Clause } from "./conditions.js";
@@ -18,6 +18,15 @@ import type { Guard } from "./spec.js";
 
 /** Gives the text that a path prints for an object. */
 export type Lookup = (object: KubeObject) => string | Absence;
+
+const COMPILERS = { path: compilePath, template: compileTemplate, query: compileQuery };
+type Compiled<Syntax extends keyof typeof COMPILERS> = ReturnType<(typeof COMPILERS)[Syntax]>;
+
+/** All Recipes of one recipe have the same paths. A compiled path holds no state, and each run pays for it anyway. */
+const compiled = new LRUCache<string, object>({
+  maxSize: 256 * 1024,
+  sizeCalculation: (_, key) => key.length,
+});
 
 const FILTER_START = "[?(";
 const SECRET_HINTS = {
@@ -37,23 +46,23 @@ export class Paths {
 
   /** For `path`, in which `.a.b` means `{.a.b}`. */
   path(owner: string, text: string): Lookup {
-    return this.#lookup(`${owner}: path`, expandPath(text), compilePath, "value");
+    return this.#lookup(`${owner}: path`, expandPath(text), "path", "value");
   }
 
   /** For `default`, in which text with no braces is literal. */
   default(owner: string, text: string): Lookup {
-    return this.#lookup(`${owner}: default`, expandTemplate(text), compileTemplate, "value");
+    return this.#lookup(`${owner}: default`, expandTemplate(text), "template", "value");
   }
 
   /** For a name, a key or a message, none of which sees a Secret's data. Text with no braces is literal. */
   template(owner: string, field: string, text: string): Lookup {
-    return this.#lookup(`${owner}: ${field}`, expandTemplate(text), compileTemplate, "name");
+    return this.#lookup(`${owner}: ${field}`, expandTemplate(text), "template", "name");
   }
 
   /** Gives the matches of one expression as values, not as text. */
   query(owner: string, field: string, text: string): (root: object) => unknown[] {
     const place = `${owner}: ${field}`;
-    const query = this.#compile(place, expandPath(text), compileQuery);
+    const query = this.#compile(place, expandPath(text), "query");
     return (root) =>
       explaining(place, () => query.find(this.#around(root, text), this.#budget).map(({ value }) => value));
   }
@@ -65,7 +74,7 @@ export class Paths {
       return (item) => matchesIn(item)[0];
     }
     const place = `${owner}: ${field}`;
-    const template = this.#compile(place, expandTemplate(text), compileTemplate);
+    const template = this.#compile(place, expandTemplate(text), "template");
     return (item) => {
       const result = explaining(place, () => template.resolve(this.#around(item, text), this.#budget));
       return result.missing ? undefined : result.text;
@@ -109,7 +118,7 @@ export class Paths {
     if (clause.kind === "comparison") {
       const place = `${owner}: ${field}`;
       const offset = FILTER_START.length - clause.offset;
-      const filter = this.#compile(place, `${FILTER_START}${text})]`, compileQuery, offset);
+      const filter = this.#compile(place, `${FILTER_START}${text})]`, "query", offset);
       return (root) =>
         explaining(place, () => filter.find([this.#around(root, text)], this.#budget), offset).length > 0;
     }
@@ -129,22 +138,24 @@ export class Paths {
     return this.scope.around(root, this.scope.namesPrivate(text));
   }
 
-  #compile<T>(place: string, text: string, compile: (text: string) => T, offset = 0): T {
-    const work = (): T => {
+  #compile<Syntax extends keyof typeof COMPILERS>(
+    place: string,
+    text: string,
+    syntax: Syntax,
+    offset = 0,
+  ): Compiled<Syntax> {
+    const work = (): Compiled<Syntax> => {
       // Parsing is work too, and a resource can hold a megabyte of paths.
       this.#budget.spend(text.length >> 1);
-      return compile(text);
+      const key = `${syntax} ${text}`;
+      if (!compiled.has(key)) compiled.set(key, COMPILERS[syntax](text));
+      return compiled.get(key) as Compiled<Syntax>;
     };
     return explaining(place, work, offset);
   }
 
-  #lookup(
-    place: string,
-    text: string,
-    compile: (text: string) => Template,
-    use: keyof typeof SECRET_HINTS,
-  ): Lookup {
-    const template = this.#compile(place, text, compile);
+  #lookup(place: string, text: string, syntax: "path" | "template", use: keyof typeof SECRET_HINTS): Lookup {
+    const template = this.#compile(place, text, syntax);
     return (object) => {
       const withPrivate = use === "value" && this.scope.namesPrivate(text);
       const root = this.scope.around(this.visible(object), withPrivate);

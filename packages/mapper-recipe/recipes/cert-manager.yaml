@@ -4,6 +4,7 @@ metadata: { name: cert-manager }
 spec:
   description: A certificate from cert-manager
   service: { group: cert-manager.io, kind: Certificate }
+  testedWith: "1.12"
   parameters:
     - name: keystores
       description: With true, also pass on the binary stores, which Spring Cloud Bindings cannot read, and their password.

@@ -5,6 +5,7 @@ spec:
   description: ScyllaDB from its operator
   service: { group: scylla.scylladb.com, kind: ScyllaCluster }
   model: true
+  testedWith: "1.21"
   parameters:
     - { name: user, description: "Default: the entry username of passwordSecret, or none." }
     - { name: database, description: "The keyspace. Default: none." }
