@@ -149,8 +149,8 @@ describe("a Recipe's author gains no right", () => {
   test("nor on those that a ClusterRecipe reads", async () => {
     const ns = await cluster.namespace();
     const sources = [
-      { id: "a", apiVersion: "v1", kind: "Secret", name: "a" },
-      { id: "b", apiVersion: "v1", kind: "ConfigMap", name: "b" },
+      { id: "a", name: "a" },
+      { id: "b", kind: "ConfigMap", name: "b" },
     ];
     await ns.apply(
       mapper("ClusterRecipe", "of-secrets", {

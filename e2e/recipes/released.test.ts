@@ -52,7 +52,6 @@ const LOGIN = [
 
 /** Entries that did harm. */
 const DROPPED: Record<string, string[]> = {
-  "aiven-kafka 1": ["password"],
   "ot-redis 2": ["ssl"],
   "redis-enterprise 2": ["ssl"],
   "rook-bucket 1": ["region"],

@@ -6,7 +6,7 @@ import { render } from "../support/render.js";
 import { getBinding } from "kube-service-bindings";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deployment, ref, svcbind, type Manifest } from "../support/index.js";
-import { defaultCase, type Case } from "./support/cases.js";
+import { cases, defaultCase, type Case } from "./support/cases.js";
 
 const MAPPING = "mapping.service.binding/v1alpha2";
 
@@ -61,6 +61,15 @@ describe("choosing a recipe", () => {
       expect(decodeURIComponent(new URL(entries.uri!).pathname)).toBe(`/${database}`);
     },
   );
+});
+
+test("the bundled command has the libraries that parse YAML and INI", async () => {
+  const rabbit = cases.find(({ recipe, gives }) => recipe === "rabbitmq" && gives?.["virtual-host"] === "x")!;
+  for (const example of [defaultCase("infinispan"), rabbit]) {
+    const input = JSON.stringify({ apiVersion: "v1", kind: "List", items: objectsOf(example) });
+    const { code, stderr } = await svcbind(["render", "-n", "shop", "-f", "-"], { input });
+    expect(code, stderr).toBe(0);
+  }
 });
 
 describe("the Node clients", () => {

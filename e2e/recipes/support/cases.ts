@@ -8,7 +8,7 @@ const read = (name: string) =>
 const fixtures: Record<string, any> = { ...read("databases"), ...read("other-services") };
 const further: Record<string, any[]> = { ...read("variants/sql"), ...read("variants/others") };
 
-/** What a fixture writes for a real certificate that covers each host in "shop", and for one that covers none. */
+/** What a fixture writes for a real certificate that covers *.shop.svc, and for one with a few names in *.shop only. */
 const CERTIFICATES = new Map(
   Object.entries({ "COVERING-PEM": "shop", "FOREIGN-PEM": "other" }).map(([word, file]) => [
     word,

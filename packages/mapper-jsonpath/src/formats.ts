@@ -36,17 +36,11 @@ function address(text: string): object {
   };
 }
 
-// The libraries are loaded on first use, since most processes never need them.
-const PARSERS: Record<Format, (text: string) => unknown> = {
-  // Every scalar stays text, so that a password such as 0123 or 1e3 keeps its spelling.
-  yaml: async (text): Promise<unknown> =>
-    (await import("yaml")).parse(text, {
-      schema: "failsafe",
-      merge: true,
-      uniqueKeys: false,
-      logLevel: "error",
-    }),
-  ini: async (text) => (await import("ini")).parse(text),
+type Libraries = typeof import("./format-libraries.js");
+
+const PARSERS: Record<Format, (text: string, libraries: Libraries) => unknown> = {
+  yaml: (text, { parseYaml }) => parseYaml(text),
+  ini: (text, { parseIni }) => parseIni(text),
   env: (text) => settings(text, /^(?:export\s+)?(\w+)=(.*)$/),
   conf: (text) => settings(text, /^([^#\s]+)\s+(\S.*)$/),
   flags,
@@ -55,8 +49,10 @@ const PARSERS: Record<Format, (text: string) => unknown> = {
 
 /** A text that does not parse is an error and not an absence, or a default would hide the setting in it. */
 export async function parseText(format: Format, text: string, owner: string): Promise<unknown> {
+  // Loaded on first use, since most processes never parse a text.
+  const libraries = await import("./format-libraries.js");
   try {
-    return await PARSERS[format](text);
+    return PARSERS[format](text, libraries);
   } catch {
     // A parser's own message quotes the text, which may be a Secret's.
     throw new NotReady("InvalidValue", {

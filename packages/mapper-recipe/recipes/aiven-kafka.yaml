@@ -39,7 +39,7 @@ spec:
           - { name: port, path: $port }
           - { name: sasl-mechanism, path: $mechanism, when: $sasl }
           - { name: username, source: connection, key: "{$prefix}USERNAME" }
-          - { name: password, source: connection, key: "{$prefix}PASSWORD", when: $sasl }
+          - { name: password, source: connection, key: "{$prefix}PASSWORD" }
           - { name: administrator, value: "true" }
           - { name: tls.crt, source: connection, key: "{$prefix}ACCESS_CERT", unless: $sasl }
           - { name: tls.key, source: connection, key: "{$prefix}ACCESS_KEY", unless: $sasl }

@@ -12,10 +12,15 @@ spec:
       spec:
         inherit: false
         variables:
-          - { name: host, path: "{.metadata.name}-public.{.metadata.namespace}.svc" }
+          - { name: short, path: "{.metadata.name}-public.{.metadata.namespace}" }
           - { name: client, path: .spec.clientTLSSecret, default: "{.metadata.name}-root" }
           - { name: node, path: .spec.nodeTLSSecret, default: "{.metadata.name}-node" }
           - { name: tls, value: disable, unless: .spec.tlsEnabled }
+          # The operator's certificate has the name without .svc, and not the one with it.
+          - { name: long, source: node, key: tls.crt, transform: [{ tlsModeFor: "{$short}.svc" }] }
+          - { name: brief, source: node, key: tls.crt, transform: [{ tlsModeFor: $short }] }
+          - { name: host, path: $short, when: $long == "verify-ca" && $brief == "require" }
+          - { name: host, path: "{$short}.svc" }
           - { name: tls, source: node, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
           - { id: client, name: "{$client}", when: .spec.tlsEnabled }

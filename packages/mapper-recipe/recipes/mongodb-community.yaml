@@ -31,11 +31,17 @@ spec:
           - { name: service, path: .spec.statefulSet.spec.serviceName, default: "{.metadata.name}-svc" }
           - { name: port, path: .spec.additionalMongodConfig.net.port }
           - { name: port, path: .spec.additionalMongodConfig.net\.port }
+          - name: home
+            path: $chosen.connectionStringSecretNamespace
+            when: $chosen.connectionStringSecretNamespace != .metadata.namespace
           - { name: tls, path: .spec.security.tls, when: .spec.security.tls.enabled }
           - { name: ca, source: ca, key: ca.crt }
           - { name: ca, source: caMap, key: ca.crt }
         sources:
-          - { id: user, name: "{$secret}", namespace: "{$chosen.connectionStringSecretNamespace}" }
+          - id: user
+            name: "{$secret}"
+            namespace: "{$home}"
+            advice: bind it there, with svcbind bind secret/{$secret} WORKLOAD -n {$home} --url-key connectionString.standard
           - { id: ca, name: "{$tls.caCertificateSecretRef.name}", optional: true }
           - { id: caMap, kind: ConfigMap, name: "{$tls.caConfigMapRef.name}", optional: true }
         mappings:

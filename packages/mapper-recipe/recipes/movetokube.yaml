@@ -39,3 +39,4 @@ spec:
             path: $options.query.sslmode
             transform: [{ lookup: { require: require, verify-ca: require, verify-full: require } }]
             optional: true
+  omit: [hosts]

@@ -41,13 +41,18 @@ spec:
           - { name: part, path: $front.name, default: rs0, unless: .spec.sharding.enabled }
           - { name: part, value: mongos-0, when: $front.expose.servicePerPod }
           - { name: part, value: mongos }
-          - { name: host, path: "{.metadata.name}-{$part}.{.metadata.namespace}.svc" }
+          - { name: short, path: "{.metadata.name}-{$part}.{.metadata.namespace}" }
           # Where plain connections are allowed too, TLS serves only a client that it would let in.
           - name: isTls
             value: "true"
             when: .spec.tls.mode == "requireTLS" || .parameters.clientSecret || $config.net.*.allowConnectionsWithoutCertificates like "true"
             unless: .spec.tls.mode == "disabled"
           - { name: ca, path: .spec.secrets.ssl, default: "{.metadata.name}-ssl" }
+          # The operator's certificate has the name without .svc, and not the one with it.
+          - { name: long, source: ca, key: tls.crt, transform: [{ tlsModeFor: "{$short}.svc" }] }
+          - { name: brief, source: ca, key: tls.crt, transform: [{ tlsModeFor: $short }] }
+          - { name: host, path: $short, when: $long == "verify-ca" && $brief == "require" }
+          - { name: host, path: "{$short}.svc" }
           - { name: tls, source: ca, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
           - { id: user, name: "{$secret}" }

@@ -24,11 +24,16 @@ spec:
           - { name: proxy, value: proxysql, when: .spec.proxysql.enabled && !.spec.haproxy.enabled }
           - { name: proxy, value: pxc, when: .spec.haproxy.enabled == false }
           - { name: proxy, value: haproxy }
-          - { name: host, path: "{.metadata.name}-{$proxy}.{.metadata.namespace}.svc" }
+          - { name: short, path: "{.metadata.name}-{$proxy}.{.metadata.namespace}" }
           # ProxySQL shows the external certificate. HAProxy passes on that of the servers, which prefer the internal one.
           - { name: internal, path: .spec.sslInternalSecretName, default: "{.metadata.name}-ssl-internal" }
           - { name: ca, source: internal, path: .metadata.name, unless: $proxy == "proxysql" }
           - { name: ca, path: .spec.sslSecretName, default: "{.metadata.name}-ssl" }
+          # The operator's certificate has the name without .svc, and not the one with it.
+          - { name: long, source: ca, key: tls.crt, transform: [{ tlsModeFor: "{$short}.svc" }] }
+          - { name: brief, source: ca, key: tls.crt, transform: [{ tlsModeFor: $short }] }
+          - { name: host, path: $short, when: $long == "verify-ca" && $brief == "require" }
+          - { name: host, path: "{$short}.svc" }
           - { name: tls, source: ca, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
           - { id: user, name: "{$secret}" }

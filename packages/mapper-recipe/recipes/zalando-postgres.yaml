@@ -100,6 +100,8 @@ spec:
           - name: advice
             value: wait for the operator or, if it has another secret_name_template, set the parameter secretNameTemplate
             unless: $home
+          - name: advice
+            path: bind it there, with svcbind bind secret/{$secret} WORKLOAD -n {$home} --type postgresql --param host={$host}
         sources:
           - { id: local, name: "{$secret}", optional: true }
           - { id: user, name: "{$secret}", namespace: "{$home}", advice: "{$advice}" }
