@@ -11,7 +11,7 @@ import { demoCommand } from "./demo/command.js";
 import { execCommand } from "./exec/command.js";
 import { explainCommand } from "./explain/command.js";
 import { printable } from "@svcbind/conventions";
-import { gateCommand } from "./gate.js";
+import { gateCommand } from "./gate/command.js";
 import { recipesCommand } from "./recipes/command.js";
 import { renderCommand } from "./render/command.js";
 import { runCommand } from "./run.js";
