@@ -46,18 +46,26 @@ test("each binding under a root gets its stages, as the kubelet lays them out", 
   expect(redis.tried.sort()).toEqual(["mistyped", "right"]);
 });
 
-test("a server that never answers ends the check of every type", async () => {
+test("a server that never answers, or stops midway, ends the check", async () => {
   const port = await listening(createServer());
+  const midway = await listening(createServer((socket) => socket.write(Buffer.from([74, 0, 0, 0, 10]))));
   const root = temporaryFolder();
+  const silent = ["cassandra", "kafka", "mongodb", "opensearch", "rabbitmq", "redis", "s3"];
   const stages = {
     postgresql: "connection",
     mysql: "connection",
-    redis: "login",
-    rabbitmq: "login",
-    s3: "login",
+    ...Object.fromEntries(silent.map((type) => [type, "login"])),
   };
-  for (const type of Object.keys(stages))
-    writeBinding({ type, host: "127.0.0.1", port, username: "app", password: "pw" }, join(root, type));
+  for (const type of Object.keys(stages)) {
+    const entries = {
+      type,
+      host: "127.0.0.1",
+      port: type === "mysql" ? midway : port,
+      username: "app",
+      password: "pw",
+    };
+    writeBinding(entries, join(root, type));
+  }
   const { code, stdout } = await svcbind(["check", "--dir", root, "-o", "json"]);
   const found = JSON.parse(stdout).bindings.map(({ name, failure }: any) => [name, failure.stage]);
   expect({ code, ...Object.fromEntries(found) }).toEqual({ code: 1, ...stages });

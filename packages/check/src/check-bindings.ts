@@ -10,7 +10,8 @@ import { STAGES, unusable, type BindingReport } from "./report.js";
 /** Tries the targets of each binding. */
 export type Logins = (targets: Target[][]) => Promise<Attempts[]>;
 
-const OVERRUN_MS = 5000;
+// Only for a process that is stuck, and cannot keep its own deadline.
+const LONGEST_LIFE_MS = 60_000;
 
 /** Which public authorities the machine trusts, and what Windows needs for sockets. */
 const KEPT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_DIR", "SSL_CERT_FILE", "SystemRoot"];
@@ -19,14 +20,14 @@ const KEPT_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_DIR", "SSL_CERT_FILE", 
  * Logs in from a process of its own. There a driver finds no PGPASSWORD or the like, has nowhere to print,
  * and cannot outstay the deadline, as a name lookup in this process would.
  */
-export function loginsInChild(env: NodeJS.ProcessEnv, patienceMs = 8000): Logins {
+export function loginsInChild(env: NodeJS.ProcessEnv, patienceMs: number): Logins {
   return (targets) =>
     new Promise((resolve, reject) => {
       const child = fork(new URL("./login-process.js", import.meta.url), {
         env: Object.fromEntries(KEPT_VARIABLES.map((name) => [name, env[name]])),
         execArgv: [],
         stdio: ["ignore", "ignore", "ignore", "ipc"],
-        timeout: patienceMs + OVERRUN_MS,
+        timeout: LONGEST_LIFE_MS,
         killSignal: "SIGKILL",
       });
       child.once("message", (attempts: Attempts[]) => {

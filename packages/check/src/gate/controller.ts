@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { SECRET, textAt } from "@svcbind/kube";
+import { messageOf, SECRET, textAt } from "@svcbind/kube";
 import type { Controller, KubeObject, ObjectMeta, Resource, Runtime, WorkQueue } from "@svcbind/kube";
 import { GATE } from "@svcbind/mapper-sdk/internal";
 import type { Binding } from "../binding/target.js";
-import type { BindingReport } from "../report.js";
+import { unusable, type BindingReport } from "../report.js";
 import { judge, verdictSchema, type Verdict } from "./verdict.js";
 
 const SECRETS: Resource = { ...SECRET, plural: "secrets", namespaced: true };
@@ -84,7 +84,16 @@ class Gate {
     const entries = Object.entries(data as Record<string, string>).map(
       ([name, value]) => [name, Buffer.from(value, "base64").toString()] as const,
     );
-    return this.check({ name: metadata.name, entries: new Map(entries), origin: "secret" });
+    // An error would bring the queue's quick retries, and each might cost a refused login.
+    return this.check({ name: metadata.name, entries: new Map(entries), origin: "secret" }).catch(
+      (error: unknown) => {
+        this.runtime.log.error(
+          { name: metadata.name, error: messageOf(error) },
+          "the login could not be tried",
+        );
+        return unusable(metadata.name, "the login could not be tried", "see the gate's log");
+      },
+    );
   }
 
   async #publish({ metadata }: KubeObject, verdict: Verdict, stored: Verdict | undefined): Promise<void> {

@@ -30,8 +30,8 @@ async function checkDirectories(
   const { checkBindings, loginsInChild, readBindings, summarise } = await import("@svcbind/check");
   const { printReport } = await import("./print.js");
   const found = await Promise.all(dir.map((path) => readBindings(path, asMounted ? "mount" : "folder")));
-  // The command ends within 10 s of its start, unless the machine is so busy that no server would get a fair time.
-  const patienceMs = Math.round(Math.max(8500 - performance.now(), 6000));
+  // Counted from the start of the command, which must end within 10 s.
+  const patienceMs = 8500 - performance.now();
   const report = summarise(await checkBindings(found.flat(), loginsInChild(env, patienceMs)));
   printReport(report, output);
   if (report.ok) return 0;

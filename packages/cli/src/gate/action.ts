@@ -13,6 +13,8 @@ export interface GateFlags extends Omit<RunFlags, "namespace"> {
 
 // Each login is a process of its own.
 const WORKERS = 4;
+// Two logins must fit into the 30 s for which a mapper waits.
+const PATIENCE_MS = 10_000;
 
 export async function printManifests(flags: GateFlags, env: NodeJS.ProcessEnv): Promise<void> {
   const { namespace: given, image } = flags;
@@ -31,7 +33,7 @@ export async function runGate(flags: GateFlags, env: NodeJS.ProcessEnv): Promise
   const namespace = await withCluster(flags, env, async (_, own) => own);
   const gate = gateController(
     namespace,
-    async (binding) => (await checkBindings([binding], loginsInChild(env)))[0]!,
+    async (binding) => (await checkBindings([binding], loginsInChild(env, PATIENCE_MS)))[0]!,
   );
   await runWithFlags(
     [gate],
