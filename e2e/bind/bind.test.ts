@@ -216,6 +216,7 @@ describe("svcbind bind", () => {
     [["cluster/db", "deploy/shop", "--name", "Not/Valid"], "spec.name"],
     [["cluster/db", "deploy/shop", "--check", "--dry-run"], "cannot go with"],
     [["cluster/db", "deploy/shop", "--image", "a"], "goes with --check"],
+    [["cluster/db", "deploy/shop", "--user", "a", "--user", "app"], "already"],
     [["deploy/shop", "data/cluster/db"], "the service comes first"],
     [["a/cluster/db", "deploy/shop", "--service-namespace", "b"], "contradicts"],
     [["cluster/db", "deploy/shop", "-l", "a=b"], "kind alone"],

@@ -1,7 +1,8 @@
-import { printable } from "@svcbind/conventions";
+import { nearest, printable } from "@svcbind/conventions";
 import { ENV_FROM_ANNOTATION } from "@svcbind/core";
 import type { Fault } from "@svcbind/explain";
 import { isSecret, type KubeObject } from "@svcbind/kube";
+import { MODELLED_TYPES, typeIn } from "@svcbind/service-model";
 import { directoryOf } from "./chains.js";
 import { SERVICE } from "./kinds.js";
 import { describeLogin, type Offering } from "./login.js";
@@ -25,7 +26,13 @@ export function loginLines(offering: Offering): string[] {
 }
 
 /** For entries with which no client could log in. */
-export function entryNotes({ service }: BindRequest, { address, urlKeys, entries }: Offering): string[] {
+export function entryNotes(
+  { service, type }: BindRequest,
+  { address, urlKeys, entries }: Offering,
+): string[] {
+  const meant =
+    type && !MODELLED_TYPES.includes(typeIn([["type", type]]) ?? "") && nearest(type, MODELLED_TYPES);
+  if (meant) return [printable(`svcbind makes no URI for the type ${type}; did you mean ${meant}?`)];
   if (isKind(service, SERVICE) && entries?.includes("password") === false)
     return ["the binding has no password; if the service wants one, pass --password-from secret/NAME:KEY"];
   // An operator's resource may be a certificate, or something else that is no server.

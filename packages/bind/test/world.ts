@@ -1,5 +1,6 @@
 import { bindAll, serviceBindingKind } from "@svcbind/core";
 import { groupKind, MemoryReader, NotReady, refOf } from "@svcbind/kube";
+import jsonPathMapper from "@svcbind/mapper-jsonpath";
 import recipeMapper from "@svcbind/mapper-recipe";
 import { ownEntries, previewMapper } from "@svcbind/mapper-sdk/internal";
 import importMapper from "@svcbind/mapper-sharing";
@@ -109,7 +110,7 @@ export function database(path: string, spec: object = {}) {
   ];
 }
 
-const mappers = [recipeMapper, importMapper];
+const mappers = [recipeMapper, importMapper, jsonPathMapper];
 
 /** A cluster in memory, whose controllers act when objects are applied. */
 export class World {

@@ -1,4 +1,12 @@
-import { conditionOf, isObserved, resourcePath, type KubeObject, type PatchOperation } from "@svcbind/kube";
+import {
+  conditionOf,
+  hasStatus,
+  isObserved,
+  resourcePath,
+  StartupError,
+  type KubeObject,
+  type PatchOperation,
+} from "@svcbind/kube";
 import { waitUntil, type Session } from "./session.js";
 
 export type Change = "created" | "configured" | "unchanged";
@@ -54,7 +62,7 @@ async function write(
   return isSame ? "unchanged" : "configured";
 }
 
-/** Asks the API server whether it would take them all, and gives those that exist. Throws ApiError. */
+/** Asks the API server whether it would take them all, and gives those that exist. Throws ApiError or StartupError. */
 export function tryAll(
   session: Session,
   resources: readonly KubeObject[],
@@ -62,7 +70,12 @@ export function tryAll(
   return Promise.all(
     resources.map(async (object) => {
       const live = await session.client.find(await session.discovery.resolve(object), object.metadata);
-      await write(session, object, live, "All");
+      await write(session, object, live, "All").catch((error: unknown) => {
+        if (!hasStatus(error, 400)) throw error;
+        throw new StartupError(
+          `the cluster refused: ${error.message}; if its CRDs are older than this command, upgrade svcbind there`,
+        );
+      });
       return live;
     }),
   );

@@ -27,7 +27,7 @@ const loginOf = (origin: ServiceOrigin | undefined): string | undefined =>
   });
 
 const describeOffer = ({ name, origin }: Offer): string =>
-  `the BindingExport ${name} gives ${loginOf(origin) ?? "its recipe's defaults"}`;
+  `the BindingExport ${name} gives ${loginOf(origin) ?? "an account that you cannot see"}`;
 
 const hasRecipe = (origin: ServiceOrigin | undefined): boolean =>
   origin?.chain.some((link) => isKind(link, RECIPE)) ?? true;
@@ -92,7 +92,12 @@ function earlierOffer(offers: readonly Offer[], { request, earlier }: Situation)
   const origin = seen?.origin ?? originOf(earlier.import);
   if (origin && !origin.chain.some((link) => isSame(link, request.service))) return undefined;
   const wasGranted = bindingNameOf(earlier.import) !== undefined;
-  const isAwaited = name.startsWith(exportPrefix(request)) && name !== exportName(request, request);
+  // The flags with which that export was asked for are not known, so only other flags replace it.
+  const isAwaited =
+    name.startsWith(exportPrefix(request)) &&
+    name !== exportName(request, request) &&
+    !choosesLogin(request) &&
+    request.type === undefined;
   return seen ?? (wasGranted || isAwaited ? { name, origin, isGranted: false } : undefined);
 }
 
@@ -172,7 +177,12 @@ export async function foreignRoute(
   const forOwner = exact
     ? askForGrant(request, exact.name, loginOf(exact.origin))
     : await askForExport(wanted, needsRecipe, situation);
-  const others = [...new Set([...ofService.filter(({ isGranted }) => isGranted), ...(kept ? [kept] : [])])];
+  const others = [
+    ...new Set([
+      ...ofService.filter(({ isGranted }) => isGranted),
+      ...(kept && bindingNameOf(situation.earlier!.import!) ? [kept] : []),
+    ]),
+  ];
   if (others.length > 0) {
     const flaw = `no export to namespace ${request.namespace} gives ${describeChoice(wanted) || "the default account"}: ${others.map(describeOffer).join(", and ")}`;
     throw new StartupError(

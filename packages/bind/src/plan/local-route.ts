@@ -30,8 +30,9 @@ function needsModel(secret: KubeObject, type: string | undefined): boolean {
   return isModelled && (isCrossplanes || secret.type === CROSSPLANE_SECRET || entries.has("ca.crt"));
 }
 
-async function mapperRoute(mapper: KubeObject, { request, reader }: Situation): Promise<Route> {
+async function mapperRoute(mapper: KubeObject, { request, reader, rehearsal }: Situation): Promise<Route> {
   const service = namedRef(mapper);
+  if (bindingNameOf(mapper) === undefined) rehearsal.awaitOutput(mapper);
   const origin = await originIn(request.namespace, service, reader);
   const chooser = origin.chain.findLast((link) => isKind(link, RECIPE));
   const isImport = isKind(mapper, IMPORT);

@@ -103,6 +103,20 @@ describe("what is made", () => {
     expect(decodeURIComponent(uri!)).toContain(`sslmode=verify-full&sslrootcert=${path}/`);
   });
 
+  test("a mapper that names its directory is mounted there", async () => {
+    const world = await World.of(web, workload("Deployment/job"), orders);
+    await world.bind("Database/orders");
+    for (let run = 0; run < 2; run++)
+      expect(specs(await world.bind("Recipe/web-orders", "Deployment/job"))).toMatchObject([
+        { name: "orders" },
+      ]);
+  });
+
+  test("a mapper that has no output yet can be bound, and the binding waits for it", async () => {
+    const world = await World.of(web, recipe("Recipe/early", "Database/absent"));
+    expect(labels((await world.plan("Recipe/early")).resources)).toEqual(["ServiceBinding/web-early"]);
+  });
+
   test("a Secret whose entries fit no model still gets its rollouts", async () => {
     const world = await World.of(web, secret("Secret/a", { host: "h", password: "p" }));
     const plan = await world.bind("Secret/a", "Deployment/web", { type: "mysql", envFrom: "DB_" });
@@ -302,6 +316,17 @@ describe("a mistake is refused", () => {
     await expect(world.plan(service, target)).rejects.toThrow(message);
   });
 
+  test.each([
+    ["Service/cache", { type: "redis", passwordFrom: "secret/legacyy:password" }, "legacyy"],
+    ["Service/cache", { type: "redis", passwordFrom: "secret/legacy:pasword" }, "pasword"],
+    ["Service/cache", { type: "nats" }, "--port"],
+    ["Secret/legacy", { urlKey: "URL" }, "URL"],
+  ])("%s with %j, which no operator will put right", async (service, flags, message) => {
+    await expect((await World.of(web, typed, front)).plan(service, "Deployment/web", flags)).rejects.toThrow(
+      message,
+    );
+  });
+
   test("a variable is not taken from a younger binding", async () => {
     const world = await World.of(web, orders, database("Database/stock"));
     await world.bind("Database/orders");
@@ -491,6 +516,18 @@ describe("a service in another namespace", () => {
     const name = exportOf(await world.plan("data/Cache/stock"));
     await world.apply([recipe(`data/Recipe/${name}`, "Database/stock")]);
     expect(exportOf(await world.plan("data/Cache/stock"))).toBe(`${name}-2`);
+  });
+
+  test("while the owner has yet to act, binding again repeats the request, or replaces it", async () => {
+    const world = Object.assign(await World.of(web), { forbidden: ["data"] });
+    const flags = { type: "redis", passwordFrom: "secret/a:b" };
+    const { forOwner } = await world.bind("data/Service/cache", "Deployment/web", flags);
+    expect((await world.plan("data/Service/cache", "Deployment/web", flags)).forOwner).toEqual(forOwner);
+    const other = await world.plan("data/Service/cache", "Deployment/web", { ...flags, user: "ada" });
+    expect([labels(other.resources)[0], other.forOwner?.handover]).toEqual([
+      "BindingImport/web-cache",
+      'the account "ada"',
+    ]);
   });
 
   test("an export to others only needs another grant", async () => {

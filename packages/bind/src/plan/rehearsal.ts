@@ -11,7 +11,9 @@ import { ifReadable } from "../lookups.js";
 import { isKind, type Surroundings } from "../request.js";
 
 /** These will not pass by themselves, as the absence of a Secret that the operator is still making will. */
-const LASTING = /^(Recipe|Invalid|Choice|Preset|ServiceUnsupported)/;
+const LASTING = /^(Recipe|Invalid|Choice|Preset|ServiceUnsupported|SourceElsewhere)/;
+/** Where no operator is at work, what is absent has been mistyped. */
+const ABSENT = /^(Source|Entry|Value)NotFound$/;
 /** These depend on the Recipe's spec alone. */
 const OF_WORDING = ["RecipeNotFound", "RecipeAmbiguous", "InvalidParameter", "PresetNotFound"];
 
@@ -67,9 +69,17 @@ export class Rehearsal implements Reader {
   /** Throws NotReady for a mistake. Later reads see the mapper, and its output if that can be told. */
   async add(object: KubeObject): Promise<void> {
     const { problem, status, secret } = await this.preview(object);
+    const { reason = "" } = problem ?? {};
+    const hasOperator = serviceOf(object)?.apiVersion !== "v1";
     // A step may be a vendor's mapper that only the controller has loaded.
-    if (problem && LASTING.test(problem.reason) && problem.reason !== "InvalidRecipe") throw refusal(problem);
+    const isMistake = LASTING.test(reason) ? reason !== "InvalidRecipe" : !hasOperator && ABSENT.test(reason);
+    if (problem && isMistake) throw refusal(problem);
     this.#put(object, problem ? {} : status, problem ? undefined : secret);
+  }
+
+  /** For a mapper that exists, and has yet to make its first output. */
+  awaitOutput(mapper: KubeObject): void {
+    this.#put(mapper, {}, undefined);
   }
 
   /** For a mapper that will give what `twin` does, from inputs that the caller may not be able to read. */

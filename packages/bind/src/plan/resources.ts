@@ -1,4 +1,4 @@
-import { PREFIX } from "@svcbind/conventions";
+import { PAUSED_ANNOTATION, PREFIX } from "@svcbind/conventions";
 import {
   ENV_FROM_ANNOTATION,
   RESTART_ANNOTATION,
@@ -6,12 +6,12 @@ import {
   WORKLOAD_RESOURCE_ANNOTATION,
 } from "@svcbind/core";
 import { guessPlural, type KubeObject, type Resource, type TypeRef } from "@svcbind/kube";
-import type { NamedRef } from "@svcbind/mapper-sdk/internal";
+import { MEMO_ANNOTATION, type NamedRef } from "@svcbind/mapper-sdk/internal";
 import { directoryOf } from "../chains.js";
 import type { BindRequest, LoginChoice } from "../request.js";
 
-/** Controllers write these, so they belong in no manifest. */
-const KEPT_BY_CONTROLLERS = new Set([`${PREFIX}/memo`]);
+/** These are states, and belong in no manifest. */
+const PASSING = new Set([MEMO_ANNOTATION, PAUSED_ANNOTATION]);
 
 export interface RecipeFields extends Partial<LoginChoice> {
   service?: object;
@@ -39,9 +39,7 @@ function withoutEmpty<T>(fields: Record<string, T | undefined>): Record<string, 
 /** The annotations by which a user has set svcbind's options. */
 export function settingsOf(object: KubeObject | undefined): Record<string, string> {
   const all = Object.entries(object?.metadata.annotations ?? {});
-  return Object.fromEntries(
-    all.filter(([key]) => key.startsWith(`${PREFIX}/`) && !KEPT_BY_CONTROLLERS.has(key)),
-  );
+  return Object.fromEntries(all.filter(([key]) => key.startsWith(`${PREFIX}/`) && !PASSING.has(key)));
 }
 
 export function manifest(

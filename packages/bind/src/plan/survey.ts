@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { isMapperKind } from "@svcbind/conventions";
 import { BINDING_KINDS, isImmutable, serviceBindingKind } from "@svcbind/core";
 import { WORKLOAD_KINDS } from "@svcbind/explain";
 import {
@@ -7,6 +9,7 @@ import {
   formatSelector,
   NotReady,
   StartupError,
+  textAt,
   type KubeObject,
   type Reader,
   type Resource,
@@ -110,9 +113,14 @@ export async function survey(request: BindRequest, around: Surroundings): Promis
 
   refuseSwap(service, workloads, request, clusterRecipes);
   const earlier = chooseEarlier(request, await earlierBindings(request, bindings, reader));
+  // A mapper whose URIs name files can be mounted in one place only.
+  const fixed = isLocal(request) && !earlier ? textAt(service, "status", "directory") : undefined;
+  const name =
+    request.name ??
+    (fixed && (await isMapperKind(request.service, namespace, reader)) ? posix.basename(fixed) : undefined);
   const rehearsal = new Rehearsal(around, clusterRecipes);
   return {
-    situation: { ...around, request, serviceType, clusterRecipes, earlier, rehearsal },
+    situation: { ...around, request: { ...request, name }, serviceType, clusterRecipes, earlier, rehearsal },
     site: { workloads, bindings },
     service,
     workloadType,

@@ -176,13 +176,9 @@ async function matchOperator(
     password: password.value,
   };
   const matches: Match[] = [];
-  for (const operator of known.operators) {
+  for (const operator of password.value === undefined ? [] : known.operators) {
     const service = refOf(operator.object);
-    // With no right on Secrets, only the Secret's name can tell.
-    if (password.value === undefined && isMadeBy(operator))
-      matches.push({ service, flags: [], replaces: new Map([[password, "password"]]) });
-    if (password.value === undefined || !(isMadeBy(operator) || places.includes(hostOf(operator) ?? "")))
-      continue;
+    if (!isMadeBy(operator) && !places.includes(hostOf(operator) ?? "")) continue;
     const found = await flagsFor(login, operator, inputs);
     if (found)
       matches.push({

@@ -3,14 +3,17 @@ import { database, object, secret, workload, World } from "../../test/world.js";
 import { formatScan } from "./format.js";
 import { scan } from "./scan.js";
 
-const kinds = ["Database", "Cache"].map((kind) => ({
+const kinds = ["Database", "Cache", "Queue"].map((kind) => ({
   apiVersion: "example.com/v1",
   kind,
   plural: `${kind.toLowerCase()}s`,
   namespaced: true,
 }));
 const look = (world: World, namespace: string | null = "shop") =>
-  scan({ namespace: namespace ?? undefined, current: "shop", kinds }, world.around);
+  scan(
+    { namespace: namespace ?? undefined, current: "shop", kinds, provisioned: ["queues.example.com"] },
+    world.around,
+  );
 
 const from = (name: string, secretName: string, key: string) => ({
   name,
@@ -105,7 +108,7 @@ test.each<[string, any[], string[]]>([
     "a mounted Secret that holds root's password too",
     [...mariadb, mounting],
     [
-      "service/maria deployment/web --type mysql --password-from secret/maria:mariadb-password --user blog --database posts",
+      "service/maria deployment/web --type mysql --password-from secret/maria:mariadb-password --user blog --database posts --restart-on-change",
     ],
   ],
 ])("%s", async (_, objects, commands) => {
@@ -138,6 +141,23 @@ test("what a binding or a mapper gives is not listed, and its service says who h
     "Service/cache-master redis",
     "Service/cache-replicas redis",
   ]);
+});
+
+test("a workload that has the binding, and yet reads its own Secret, gets no command", async () => {
+  const world = await World.of(
+    database("Database/orders"),
+    byUrl("postgres://app:pw-orders-app@orders/live"),
+  );
+  await world.bind("Database/orders");
+  expect((await look(world)).workloads).toMatchObject([{ name: "web", suggestions: [] }]);
+});
+
+test("a Provisioned Service needs no recipe", async () => {
+  const world = await World.of(
+    object("Queue/jobs", { status: { binding: { name: "q" } } }),
+    secret("Secret/q", { type: "redis", host: "q" }),
+  );
+  expect((await look(world)).services).toMatchObject([{ kind: "Queue", type: "redis", by: "its binding" }]);
 });
 
 test("all namespaces show a service that lies in another", async () => {

@@ -1,8 +1,8 @@
-import { BINDING_KINDS, targetOf } from "@svcbind/core";
+import { BINDING_KINDS, holdsOn, targetOf } from "@svcbind/core";
 import { parseClusterHost, WORKLOAD_KINDS } from "@svcbind/explain";
 import { compareText, groupResource, NotReady, refOf, SECRET, splitApiVersion, textAt } from "@svcbind/kube";
 import type { KubeObject, ObjectRef, Resource, TypeRef } from "@svcbind/kube";
-import { clusterRecipeKind, findRecipes } from "@svcbind/mapper-recipe";
+import { clusterRecipeKind } from "@svcbind/mapper-recipe";
 import { serviceOf, writerOf } from "@svcbind/mapper-sdk/internal";
 import { isMadeFromTemplate } from "../chains.js";
 import { SERVICE } from "../kinds.js";
@@ -44,7 +44,18 @@ export interface ScanScope {
   current: string;
   /** Every kind that the cluster serves. */
   kinds: readonly Resource[];
+  /** The names of the CRDs that declare a Provisioned Service. */
+  provisioned: readonly string[];
 }
+
+/** One link of a binding's chain. */
+interface BoundService {
+  link: ObjectRef;
+  binding: KubeObject;
+  target: string;
+}
+
+const isAt = (a: ObjectRef, b: ObjectRef): boolean => isSame(a, b) && a.namespace === b.namespace;
 
 const shellWord = (word: string): string =>
   /^[-\w./:=@,+]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
@@ -79,6 +90,7 @@ function commandFor(
     ...(namespace === scope.current ? [] : ["-n", namespace]),
     ...(isAgain ? ["--name", directory] : []),
     ...flags,
+    ...(variables.length === 0 ? ["--restart-on-change"] : []),
     ...[...new Set(variables)].flatMap((each) => ["--env", each]),
     ...(containers.size < containersOf(workload).length
       ? [...containers].flatMap((each) => ["--container", each])
@@ -90,6 +102,7 @@ function commandFor(
 async function scanWorkload(
   workload: KubeObject,
   known: Known,
+  bound: readonly BoundService[],
   around: Surroundings,
   scope: ScanScope,
 ): Promise<ScannedWorkload[]> {
@@ -110,7 +123,12 @@ async function scanWorkload(
     ...(secret?.key && { key: secret.key }),
   }));
   if (credentials.length === 0) return [];
-  const matches = await matchesOf(inputs, known);
+  const isBound = ({ service }: Match): boolean =>
+    bound.some(
+      ({ link, binding }) =>
+        isAt(link, service) && binding.metadata.namespace === known.namespace && holdsOn(binding, workload),
+    );
+  const matches = (await matchesOf(inputs, known)).filter((match) => !isBound(match));
   const suggestions = matches.map((match, index) => {
     const isAgain = matches.slice(0, index).some(({ service }) => service.name === match.service.name);
     return { service: match.service, command: commandFor(match, workload, isAgain, scope) };
@@ -133,7 +151,7 @@ function isPartOf({ object, sample }: OperatorService, part: KubeObject): boolea
 async function boundServices(
   bindings: readonly KubeObject[],
   { reader }: Surroundings,
-): Promise<{ link: ObjectRef; target: string }[]> {
+): Promise<BoundService[]> {
   const found = bindings.map(async (binding) => {
     const { namespace = "" } = binding.metadata;
     const service = serviceOf(binding);
@@ -144,8 +162,8 @@ async function boundServices(
     const target = describeTarget(targetOf(binding));
     return chain.map((link, index) =>
       at >= 0 && index > at
-        ? { link: { ...link, namespace: home }, target: `${target} in ${namespace}` }
-        : { link: { ...link, namespace }, target },
+        ? { link: { ...link, namespace: home }, binding, target: `${target} in ${namespace}` }
+        : { link: { ...link, namespace }, binding, target },
     );
   });
   return (await Promise.all(found)).flat();
@@ -183,12 +201,12 @@ export async function scan(scope: ScanScope, around: Surroundings): Promise<Scan
     return (await Promise.all(lists)).flat();
   };
   const clusterRecipes = await listIfReadable(reader, clusterRecipeKind, undefined);
-  const served = scope.kinds.filter(({ apiVersion, kind, namespaced }) => {
-    const { group } = splitApiVersion(apiVersion);
+  const served = scope.kinds.filter((kind) => {
+    const isOperators =
+      kind.namespaced && kind.apiVersion !== "v1" && !around.mapperKinds.some((each) => isKind(each, kind));
     return (
-      namespaced &&
-      group.includes(".") &&
-      findRecipes({ group, kind }, clusterRecipes).some(({ spec }) => spec.service.kind === kind)
+      isOperators &&
+      (scope.provisioned.includes(groupResource(kind)) || recipeFor(kind, undefined, clusterRecipes))
     );
   });
   const [running, services, secrets, bindings, resources] = await Promise.all([
@@ -217,6 +235,7 @@ export async function scan(scope: ScanScope, around: Surroundings): Promise<Scan
   const plain = fronts.filter(({ object }) => isOwn(object));
   const servers = new Set(fronts.flatMap((each) => each.servers));
 
+  const bound = await boundServices(bindings, around);
   const scanned: ScannedWorkload[] = [];
   for (const [namespace, own] of workloads) {
     const known = {
@@ -225,22 +244,23 @@ export async function scan(scope: ScanScope, around: Surroundings): Promise<Scan
       plain: plain.filter(({ object }) => object.metadata.namespace === namespace),
     };
     for (const workload of own.filter((each) => !servers.has(each) && isOwn(each)))
-      scanned.push(...(await scanWorkload(workload, known, around, scope)));
+      scanned.push(...(await scanWorkload(workload, known, bound, around, scope)));
   }
 
-  const bound = await boundServices(bindings, around);
   const row = (object: KubeObject, type: string | undefined, by: string): ScannedService => {
     const ref = refOf(object);
-    const users = bound.filter(({ link }) => isSame(link, ref) && link.namespace === ref.namespace);
+    const users = bound.filter(({ link }) => isAt(link, ref));
     return { ...ref, type, by, boundTo: [...new Set(users.map(({ target }) => target))] };
+  };
+  const byRecipe = (object: KubeObject): string => {
+    const recipe = recipeFor(object, undefined, clusterRecipes);
+    return recipe ? `recipe ${recipe.name}` : "its binding";
   };
   const isSpare = (service: PlainService): boolean =>
     isHeadless(service) &&
     plain.some((other) => !isHeadless(other) && other.servers.some((each) => service.servers.includes(each)));
   const rows = [
-    ...operators.map(({ object, sample }) =>
-      row(object, sample.entries.get("type"), `recipe ${recipeFor(object, undefined, clusterRecipes)?.name}`),
-    ),
+    ...operators.map(({ object, sample }) => row(object, sample.entries.get("type"), byRecipe(object))),
     ...plain
       .filter((each) => !isSpare(each))
       .map(({ object, type }) => row(object, type, `--type ${type} --password-from`)),

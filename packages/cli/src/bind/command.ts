@@ -32,6 +32,12 @@ function anotherPair(
   };
 }
 
+/** A second value would silently take the place of the first. */
+function onlyOne(text: string, earlier: string | undefined): string {
+  if (earlier === undefined || earlier === text) return text;
+  throw new InvalidArgumentError(`It has the value ${JSON.stringify(earlier)} already.`);
+}
+
 /** The flags that `unbind` shares, since they say which binding is meant. */
 export function addPairingFlags(command: Command, timeoutSeconds: number): Command {
   const timeout = new Option("--timeout <seconds>", "how long to wait for the controllers")
@@ -81,6 +87,9 @@ export function bindCommand(env: NodeJS.ProcessEnv): Command {
     .addOption(imageOption())
     .addOption(outputOption("print the resources, for Git"))
     .addHelpText("after", EXAMPLES);
+  for (const option of command.options)
+    if (option.required && !option.parseArg && !option.envVar && option.long !== "--namespace")
+      option.argParser(onlyOne);
   addDryRunFlags(command, "check, and change nothing");
 
   return addMapperFlag(addClusterFlags(command)).action(

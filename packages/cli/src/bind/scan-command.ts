@@ -1,5 +1,5 @@
 import { addClusterFlags, type ClusterFlags } from "@svcbind/conventions";
-import { StartupError } from "@svcbind/kube";
+import { hasStatus, StartupError, type Client } from "@svcbind/kube";
 import { Command, Option } from "commander";
 import { outputOption, printData, type DataFormat } from "../output-flag.js";
 import { addMapperFlag } from "../vendor-mappers.js";
@@ -18,6 +18,21 @@ Examples:
 
 Exits with 0 whatever it finds, and with 2 when it could not look.`;
 
+const CRDS = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  plural: "customresourcedefinitions",
+  namespaced: false,
+};
+
+/** The specification has a label for them. A tenant may not list CRDs, and then sees only the kinds that have a recipe. */
+async function provisionedKinds(client: Client): Promise<string[]> {
+  const crds = await client
+    .list(CRDS, { labelSelector: "servicebinding.io/provisioned-service=true", metadataOnly: true })
+    .catch((error: unknown) => (hasStatus(error, 403) ? [] : Promise.reject(error)));
+  return crds.map(({ metadata }) => metadata.name);
+}
+
 async function scanCluster(flags: ScanFlags, env: NodeJS.ProcessEnv): Promise<void> {
   const [{ formatScan, ifReadable, lookAround, scan }, { withSession }] = await Promise.all([
     import("@svcbind/bind"),
@@ -33,7 +48,11 @@ async function scanCluster(flags: ScanFlags, env: NodeJS.ProcessEnv): Promise<vo
         around.reader.get({ apiVersion: "v1", kind: "Namespace", name: namespace }).then(Boolean),
       ));
     if (found === false) throw new StartupError(`there is no namespace "${namespace}"`);
-    return scan({ namespace, current, kinds: (await session.discovery.all()).resources }, around);
+    const [{ resources: kinds }, provisioned] = await Promise.all([
+      session.discovery.all(),
+      provisionedKinds(session.client),
+    ]);
+    return scan({ namespace, current, kinds, provisioned }, around);
   });
   if (output) await printData(report, output);
   else console.log(formatScan(report, allNamespaces));
