@@ -81,13 +81,16 @@ const QUARKUS_BUILDS: Partial<Record<ServiceName, [extension: string, main: stri
   elasticsearch: ["elasticsearch-rest-client", "Search"],
 };
 
-const withCloudBindings = () => images.spring(BOOT_3, { cloudBindings: true });
+// Spring Cloud Bindings picks MariaDB's driver wherever it finds it, and an application for MySQL has none.
+const withCloudBindings = (service: ServiceName) =>
+  images.spring(BOOT_3, { cloudBindings: true, without: service === "mysql" ? "mariadb" : undefined });
 
 export const APPLICATIONS: Record<string, Application> = {
   "spring-3": { for: "spring", services: SPRING, image: () => images.spring(BOOT_3) },
   "spring-4": {
     for: "spring",
     services: [...SPRING, "postgresql-certificate"],
+    keyMode: "0640",
     image: () => images.spring(BOOT_4),
   },
   "spring-r2dbc": {
@@ -102,10 +105,11 @@ export const APPLICATIONS: Record<string, Application> = {
     services: Object.keys(QUARKUS_BUILDS) as ServiceName[],
     image: (service) => images.quarkus(...QUARKUS_BUILDS[service]!),
   },
+  // This client does not say why a handshake failed, so Java is asked to.
   "quarkus-reactive": {
     for: "quarkus",
     services: ["postgresql"],
-    image: () => images.quarkus("reactive-pg-client", "Reactive"),
+    image: () => images.quarkus("reactive-pg-client", "Reactive", ["-Djavax.net.debug=ssl:handshake"]),
   },
   django: {
     for: "django",
@@ -113,7 +117,13 @@ export const APPLICATIONS: Record<string, Application> = {
     image: () => images.python("shop.py"),
     trustsAnyName: ["rabbitmq"],
   },
-  rails: { for: "rails", services: [...SQL, "valkey", "valkey-acl", "rabbitmq"], image: images.rails },
+  rails: {
+    for: "rails",
+    services: [...SQL, "valkey", "valkey-acl", "rabbitmq"],
+    image: images.rails,
+    // The gem mysql2 at 0.5.3 passes no ssl_mode to MariaDB's library.
+    trustsAnyName: ["mysql", "mariadb"],
+  },
   laravel: { for: "laravel", services: [...SQL, "valkey"], image: images.laravel },
   node: {
     for: "node",

@@ -41,7 +41,17 @@ async function built(
 
 const JAVA = ["java", ...THRIFTY_JVM, "-Xmx256m"];
 
-export async function spring(version: string, { cloudBindings = false, r2dbc = false } = {}): Promise<Image> {
+interface SpringOptions {
+  cloudBindings?: boolean;
+  r2dbc?: boolean;
+  /** Leaves out the jars whose names begin so. */
+  without?: string | undefined;
+}
+
+export async function spring(
+  version: string,
+  { cloudBindings, r2dbc, without }: SpringOptions = {},
+): Promise<Image> {
   const profiles = [`-Pboot${version[0]}`, ...(r2dbc ? ["-Pr2dbc"] : [])];
   const folder = await built("spring", [version, ...profiles], async (folder) => {
     const pom = join(folder, "pom.xml");
@@ -60,6 +70,10 @@ export async function spring(version: string, { cloudBindings = false, r2dbc = f
     );
   });
   const path = pathWith(start);
+  if (without) {
+    const jars = (await readdir(`${folder}/target/dependency`)).filter((jar) => !jar.startsWith(without));
+    path.splice(1, 1, ...jars.map((jar) => `${folder}/target/dependency/${jar}`));
+  }
   if (cloudBindings) {
     const jars = await fromMaven("cloud-bindings", [
       `org.springframework.cloud:spring-cloud-bindings:${CLOUD_BINDINGS}`,
@@ -71,11 +85,25 @@ export async function spring(version: string, { cloudBindings = false, r2dbc = f
   };
 }
 
-export async function quarkus(extension: string, main: string): Promise<Image> {
+// On a busy machine, a first handshake outlasts the defaults.
+const PATIENT_QUARKUS = [
+  "-Dquarkus.datasource.jdbc.acquisition-timeout=40S",
+  "-Dquarkus.elasticsearch.connection-timeout=40S",
+];
+
+export async function quarkus(extension: string, main: string, jvmFlags: string[] = []): Promise<Image> {
   const flags = [`-Dquarkus=${QUARKUS}`, `-Dextension=${extension}`, `-Dmain=${main}`];
   const build = (folder: string) => maven(folder, ...flags, "compile", "jar:jar", "quarkus:build");
   const folder = await built("quarkus", flags, build, ["pom.xml", `${main}.java`]);
-  return { command: [...JAVA, "-jar", `${folder}/target/quarkus-app/quarkus-run.jar`] };
+  return {
+    command: [
+      ...JAVA,
+      ...PATIENT_QUARKUS,
+      ...jvmFlags,
+      "-jar",
+      `${folder}/target/quarkus-app/quarkus-run.jar`,
+    ],
+  };
 }
 
 export async function python(script: string): Promise<Image> {

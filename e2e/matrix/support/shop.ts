@@ -13,7 +13,7 @@ export const UNKNOWN_AUTHORITY =
 
 /** How they say that it was made for another host. */
 export const WRONG_NAME =
-  /(does not|doesn't|did not) match|mismatch|No subject alternative DNS name|certificate is valid for|hostname verification failed|verified by hostname|Hostname verification|Validation of SSL server certificate failed/i;
+  /(does not|doesn't|did not) match|mismatch|No subject alternative DNS name|certificate is valid for|(hostname|identity) verification failed|verified by hostname/i;
 
 /** The Secret that a team would keep for this server. `undefined` leaves an entry out. */
 export function entriesOf(server: Server, changes: Record<string, string | undefined> = {}) {
@@ -85,14 +85,16 @@ export async function bindShop(
 
 type Ending = Awaited<ReturnType<typeof runPod>>;
 
+const LOGGED_IN = /^logged in:/m;
+
 /** Leaves out stack frames, and keeps the rest short. */
-const gist = (output: string) => output.replace(/^\s+(at|from|\.\.\.) .*\n/gm, "").slice(-2500);
+const gist = (output: string) => output.replace(/^\s+(at|from|File|\.\.\.) .*\n/gm, "").slice(-2500);
 
 export function expectLogin({ code, output }: Ending) {
-  expect(code === 0 && output.includes("logged in:"), `It did not log in:\n${gist(output)}\n`).toBe(true);
+  expect(code === 0 && LOGGED_IN.test(output), `It did not log in:\n${gist(output)}\n`).toBe(true);
 }
 
 export function expectRefusal({ code, output }: Ending, reason: RegExp) {
-  const isRefused = code !== 0 && !output.includes("logged in:") && reason.test(output);
+  const isRefused = code !== 0 && !LOGGED_IN.test(output) && reason.test(output);
   expect(isRefused, `It did not refuse the server for the right reason:\n${gist(output)}\n`).toBe(true);
 }

@@ -6,13 +6,13 @@ metadata:
 spec:
   for: quarkus
   presets:
-    # Quarkus reads "$" and "\$" in a value as its own syntax, so each is written as an expression's default.
+    # Quarkus reads "$" and "\" in a value as its own syntax, so each is written as an expression's default.
     - types: [postgresql, mysql, sqlserver, oracle]
       variables:
         QUARKUS_DATASOURCE_JDBC_URL: "{{ .jdbcUrl }}"
         QUARKUS_DATASOURCE_USERNAME: "{{ .username }}"
         QUARKUS_DATASOURCE_PASSWORD: &password >-
-          {{ .password | replace "$" "${svcbind.unset:$}" | replace `\$` `${svcbind.unset:\}$` }}
+          {{ .password | replace "$" "${svcbind.unset:$}" | replace `\` `${svcbind.unset:\}` }}
     - types: [redis, mongodb, rabbitmq, kafka]
       variables:
         QUARKUS_TLS_BOUND{{ upper .type }}_TRUST_STORE_PEM_CERTS: "{{ .caFile }}"
@@ -53,7 +53,7 @@ spec:
         KAFKA_SECURITY_PROTOCOL: "{{ .securityProtocol }}"
         KAFKA_SASL_MECHANISM: "{{ .saslMechanism }}"
         KAFKA_SASL_JAAS_CONFIG: >-
-          {{ .jaasConfig | replace "$" "${svcbind.unset:$}" | replace `\$` `${svcbind.unset:\}$` }}
+          {{ .jaasConfig | replace "$" "${svcbind.unset:$}" | replace `\` `${svcbind.unset:\}` }}
         KAFKA_TLS_CONFIGURATION_NAME: *configuration
     - types: [elasticsearch]
       variables:

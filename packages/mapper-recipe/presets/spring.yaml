@@ -6,12 +6,14 @@ metadata:
 spec:
   for: spring
   presets:
-    # Spring expands ${...} in values, so a password's own "${" is written as a placeholder's default.
+    # Spring expands ${...} in values, so in a password that holds "${", each "$" and "\" is a placeholder's default.
     - types: [postgresql, mysql, sqlserver, oracle]
       variables:
         SPRING_DATASOURCE_URL: "{{ .jdbcUrl }}"
         SPRING_DATASOURCE_USERNAME: "{{ .username }}"
-        SPRING_DATASOURCE_PASSWORD: &password '{{ .password | replace "${" "${svcbind.unset:$}{" }}'
+        SPRING_DATASOURCE_PASSWORD: &password >-
+          {{ if contains "${" .password }}{{ .password | replace "$" "${svcbind.unset:$}" | replace `\` `${svcbind.unset:\}` }}
+          {{- else }}{{ .password }}{{ end }}
     - types: [postgresql, mysql]
       variables:
         SPRING_R2DBC_URL: "{{ .r2dbcUrl }}"
@@ -60,7 +62,9 @@ spec:
         SPRING_KAFKA_BOOTSTRAPSERVERS: "{{ .addresses }}"
         SPRING_KAFKA_SECURITY_PROTOCOL: "{{ .securityProtocol }}"
         SPRING_KAFKA_PROPERTIES_SASL_MECHANISM: "{{ .saslMechanism }}"
-        SPRING_KAFKA_PROPERTIES_SASL_JAAS_CONFIG: '{{ .jaasConfig | replace "${" "${svcbind.unset:$}{" }}'
+        SPRING_KAFKA_PROPERTIES_SASL_JAAS_CONFIG: >-
+          {{ if contains "${" .jaasConfig }}{{ .jaasConfig | replace "$" "${svcbind.unset:$}" | replace `\` `${svcbind.unset:\}` }}
+          {{- else }}{{ .jaasConfig }}{{ end }}
         SPRING_KAFKA_SSL_BUNDLE: *bundle
     - types: [cassandra]
       variables:
