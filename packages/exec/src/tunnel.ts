@@ -76,7 +76,8 @@ export async function openTunnel({ connect, relay, port, onFailure }: TunnelOpti
         await Promise.race([new Promise((resolve) => client.on("close", resolve)), once(server, "close")]);
       client.end();
     } catch (error) {
-      onFailure(messageOf(error));
+      // The kubelet also reports the reset with which many conversations end.
+      if (client.bytesWritten === 0) onFailure(messageOf(error));
       client.destroy();
     }
     for (const stream of streams) stream.on("error", () => {}).end();
