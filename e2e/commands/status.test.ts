@@ -269,6 +269,8 @@ test("Pods are counted, and --wait follows an import until the last old one has 
     ...except,
   ]);
   await waiting.expectLog("Waiting for Deployment/app");
+  await shop.patch(old, { metadata: { labels: null } });
+  await waiting.expectLog("Waiting for Pod/old");
   await shop.delete(old);
   expect(await waiting.result()).toMatchObject({
     code: 0,

@@ -68,8 +68,13 @@ export async function bindingFault(
   const { binding } = resolved;
   const { problems, unbound } = await replan(resolved, workloads, inspection);
   const diagnosis = problems.find(({ reason }) => reason === conditionOf(binding)?.reason)?.diagnosis;
+  const { request } = resolved;
+  // The caller's rights are not the core's.
+  const missed =
+    isProblem(request) && !["Forbidden", "ApiUnavailable"].includes(request.reason) ? request : undefined;
   return (
     statusFault(binding, inspection, diagnosis) ??
+    (missed && notRunning(binding, `its status says that it is Ready, but ${missed.message}`, inspection)) ??
     (unbound &&
       notRunning(
         binding,

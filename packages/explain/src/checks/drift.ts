@@ -56,6 +56,10 @@ async function findDrift(object: KubeObject, inspection: Inspection): Promise<Fa
   if (due !== actual)
     return notRunning(object, `its status says ${actual}, but its inputs now give ${due}`, inspection);
 
+  if (preview.refreshAt)
+    inspection.unseen.add(
+      `${OUTPUTS_UNCHECKED}: a ${object.kind} renews its entries, so no two runs can be compared`,
+    );
   const { namespace } = object.metadata;
   const written =
     secret && (await inspection.reader.get({ ...SECRET, namespace, name: secret.metadata.name }));

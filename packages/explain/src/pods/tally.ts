@@ -3,6 +3,7 @@ import { PREFIX } from "@svcbind/conventions";
 import { bindingKey, recordIn, type RecordEntry } from "@svcbind/core";
 import { fieldAt, groupKind, isRecord, labelSelectorSchema } from "@svcbind/kube";
 import type { KubeObject, LabelSelector } from "@svcbind/kube";
+import { addTo } from "../cluster/listing.js";
 import type { Inspection } from "../inspection.js";
 import { recordedEntries } from "../records.js";
 import type { PodLag, PodTally } from "../report.js";
@@ -94,6 +95,22 @@ export async function readBoundPods(
     ];
   });
   return readings ?? [];
+}
+
+/** The Pods that have a binding's Secret through it, whichever workload they belong to. */
+export async function podsMounting(
+  binding: KubeObject,
+  secret: string,
+  inspection: Inspection,
+): Promise<KubeObject[]> {
+  const { namespace } = binding.metadata;
+  const index = await inspection.once(`mounts ${namespace}`, async () => {
+    const byMount = new Map<string, KubeObject[]>();
+    for (const pod of (await runningPods(namespace, {}, inspection)) ?? [])
+      for (const entry of recordedEntries(pod)) addTo(byMount, `${entry.binding} ${entry.secret}`, pod);
+    return byMount;
+  });
+  return index.get(`${bindingKey(binding)} ${secret}`) ?? [];
 }
 
 export function tallyOf(readings: readonly PodReading[]): PodTally | undefined {

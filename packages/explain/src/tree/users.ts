@@ -5,7 +5,7 @@ import { bindingNameOf, serviceOf, writerOf } from "@svcbind/mapper-sdk/internal
 import { bindingFault, ENTRIES_UNCHECKED } from "../checks/binding.js";
 import { mapperFault } from "../checks/drift.js";
 import { isBindingKind, keyOf, type Inspection } from "../inspection.js";
-import { readPods, tallyOf } from "../pods/tally.js";
+import { podsMounting, readPods, tallyOf } from "../pods/tally.js";
 import { secretReaders } from "../readers.js";
 import { breaks, type ChainLink } from "../report.js";
 import { countPods } from "./bindings.js";
@@ -107,11 +107,17 @@ export class UserWalk {
     if (!workloads) inspection.noteBlindSpot("pods", namespace);
     if (!workloads && name)
       self.links.push({ ...inspection.linkTo({ ...type, namespace, name }, "workload"), state: "Unknown" });
-    for (const workload of workloads ?? []) {
+    const counted = new Set<string>();
+    const add = async (workload: KubeObject): Promise<void> => {
       const each = { ...inspection.linkTo(refOf(workload), "workload"), ...heldSince(self.since, workload) };
-      await countPods(each, workload, binding, inspection);
+      for (const { pod } of await countPods(each, workload, binding, inspection))
+        counted.add(pod.metadata.name);
       self.links.push(each);
-    }
+    };
+    for (const workload of workloads ?? []) await add(workload);
+    // A Pod can outlive its workload, or be taken out of it by a change of labels.
+    for (const pod of secret ? await podsMounting(binding, secret, inspection) : [])
+      if (!counted.has(pod.metadata.name)) await add(pod);
     return self;
   }
 
