@@ -1,5 +1,5 @@
-// The public API. Its report is in ../api.
-export * as z from "zod";
+// The public API. Its report is in /api.
+export { z } from "zod";
 export { NotReady, withRule } from "@svcbind/kube";
 export type { Diagnosis, KubeObject, LabelSelector, ObjectMeta, PrinterColumn, TypeRef } from "@svcbind/kube";
 export type {

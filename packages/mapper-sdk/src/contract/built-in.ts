@@ -3,13 +3,19 @@ import type { ObjectMeta } from "@svcbind/kube";
 import type { Memo, RunInputs } from "./context.js";
 import type { Entries } from "./entries.js";
 
-/** The names that a recipe's steps chose in earlier runs, by parameter, so that they choose the same again. */
+/**
+ * The names that a recipe's steps chose in earlier runs, by parameter, so that they choose the same again.
+ * @internal
+ */
 export interface StepChoices {
   kept: Readonly<Record<string, string>>;
   keep(this: void, parameter: string, name: string): void;
 }
 
-/** What a mapper is told when it runs as a step of another. */
+/**
+ * What a mapper is told when it runs as a step of another.
+ * @internal
+ */
 export interface StepContext {
   /** `entries` came from the step before. */
   isFed: boolean;
@@ -19,6 +25,7 @@ export interface StepContext {
   choices?: StepChoices | undefined;
 }
 
+/** @internal */
 export interface Step extends Partial<Omit<StepContext, "isFed">> {
   /** The step's spec, without `service`. */
   spec: unknown;
@@ -26,7 +33,10 @@ export interface Step extends Partial<Omit<StepContext, "isFed">> {
   entries?: Entries | undefined;
 }
 
-/** What a stateful mapper can compare, to tell whether its Secret and its resource have the same past. */
+/**
+ * What a stateful mapper can compare, to tell whether its Secret and its resource have the same past.
+ * @internal
+ */
 export interface OutputTraces {
   onSecret: Memo | undefined;
   onResource: Memo | undefined;
@@ -34,7 +44,10 @@ export interface OutputTraces {
   isReported: boolean | undefined;
 }
 
-/** An edit of a resource that costs its Secret, and so needs the author's own right on that Secret. */
+/**
+ * An edit of a resource that costs its Secret, and so needs the author's own right on that Secret.
+ * @internal
+ */
 export interface GuardedEdit {
   /** In CEL, over `object` and `oldObject`, which is null for a new resource. */
   when: string;
@@ -43,7 +56,10 @@ export interface GuardedEdit {
   why: string;
 }
 
-/** What the owner of borrowed entries allows at present. */
+/**
+ * What the owner of borrowed entries allows at present.
+ * @internal
+ */
 export interface GrantTerms {
   /** Where the entries come from. */
   namespace: string;
@@ -53,8 +69,10 @@ export interface GrantTerms {
   recheckAt?: Date;
 }
 
+/** @internal */
 export type GrantAnswer = GrantTerms | "ended";
 
+/** @internal */
 export interface GrantInput<Spec> {
   spec: Spec;
   metadata: ObjectMeta;
