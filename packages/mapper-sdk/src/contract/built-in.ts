@@ -28,7 +28,7 @@ export interface StepContext {
 /** @internal */
 export interface Step extends Partial<Omit<StepContext, "isFed">> {
   /** The step's spec, without `service`. */
-  spec: unknown;
+  spec: object | undefined;
   /** The output of the step before. Without it, the service is read as the step's mapper alone would read it. */
   entries?: Entries | undefined;
 }

@@ -12,6 +12,7 @@ import { DIRECTORY_ANNOTATION, INHERITED_ANNOTATION, MEMO_ANNOTATION } from "../
 import type { ReadRecord } from "./read-record.js";
 import type { RecordedInputs } from "./recorded-inputs.js";
 import type { CommonSpec, MapContext, Memo, RunContext } from "../../contract/context.js";
+import { stepSpec } from "./step-spec.js";
 import type { Supervisor } from "./supervisor.js";
 
 /** What the parts of one evaluation share. */
@@ -179,12 +180,7 @@ export class MapRun {
         fix: "make it a resource of its own",
       });
     }
-    const given = {
-      ...(step.spec as object | undefined),
-      ...(mapper.role === "service" && { service: outerSpec.service }),
-      ...(mapper.role === "service" && !step.entries && !outerSpec.inherit && { inherit: false }),
-    };
-    const spec = parseSpec(mapper.definition.spec, given) as CommonSpec;
+    const spec = stepSpec(mapper, step, outerSpec);
     const { record, checkedRefs, supervisor } = this.scope;
     record.fixedReads.push(...fixedReadsOf(mapper));
     checkedRefs.push(...checkedRefsOf(mapper, spec));
