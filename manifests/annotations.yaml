@@ -280,6 +280,11 @@ spec:
                 inheritedFrom:
                   description: The service whose entries the output last started from.
                   type: string
+                inputs:
+                  description: The first Secrets of this namespace that it read, by name.
+                  type: array
+                  items:
+                    type: string
                 upstream:
                   description: The mappers that this one reads, or whose output it reads.
                   type: array

@@ -228,6 +228,11 @@ spec:
                   description: When its credentials last changed. A new authority or address does not count.
                   type: string
                   format: date-time
+                inputs:
+                  description: The first Secrets of this namespace that it read, by name.
+                  type: array
+                  items:
+                    type: string
                 upstream:
                   description: The mappers that this one reads, or whose output it reads.
                   type: array

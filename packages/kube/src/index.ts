@@ -9,6 +9,7 @@ export { groupResource, resourcePath, type Resource } from "./api/resource.js";
 export { EVENTS_RULE, READ, ruleOn } from "./api/rules.js";
 export { backoff, pause } from "./backoff.js";
 export { Cache } from "./cache/cache.js";
+export { isNewer } from "./cache/store.js";
 export type { Collection, CollectionSpec } from "./cache/collection.js";
 export { Buckets, SelectorIndex } from "./cache/label-index.js";
 export { TrackingReader } from "./cache/tracking-reader.js";
@@ -31,7 +32,7 @@ export {
 export { Repairs } from "./runtime/repairs.js";
 export type { Program, ResourceGauge } from "./runtime/program.js";
 export type { Controller, LivenessCheck, LoopSpec, Runtime } from "./runtime/runtime.js";
-export type { WorkQueue } from "./runtime/work-queue.js";
+export { WorkQueue } from "./runtime/work-queue.js";
 export * from "./schema/common.js";
 export * from "./schema/crd.js";
 export * from "./schema/validation.js";

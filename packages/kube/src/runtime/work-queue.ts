@@ -8,9 +8,13 @@ export interface QueueOptions {
 }
 
 const FIRST_RETRY_MS = 20;
+const RECHECK_TURN = 4;
 const MAX_RETRY_MS = 15_000;
 // Node fires a longer timer at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The keys that wait, by namespace. */
+type Lanes = Map<string, Set<string>>;
 
 const namespaceOf = (key: string): string => key.slice(0, Math.max(key.indexOf("/"), 0));
 
@@ -20,11 +24,13 @@ const namespaceOf = (key: string): string => key.slice(0, Math.max(key.indexOf("
  * so neither a tenant's flood nor its slow work holds up another.
  */
 export class WorkQueue {
-  readonly #lanes = new Map<string, Set<string>>();
+  readonly #lanes: Lanes = new Map();
+  readonly #rechecks: Lanes = new Map();
   readonly #running = new Map<string, { done: Promise<void>; startedAt: number }>();
   readonly #addedWhileRunning = new Set<string>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, { timer: NodeJS.Timeout; dueAt: number }>();
+  #turns = 0;
   #isScheduled = false;
   #isStopped = false;
 
@@ -32,7 +38,7 @@ export class WorkQueue {
 
   get depth(): number {
     let depth = 0;
-    for (const lane of this.#lanes.values()) depth += lane.size;
+    for (const lane of [...this.#lanes.values(), ...this.#rechecks.values()]) depth += lane.size;
     return depth;
   }
 
@@ -58,8 +64,16 @@ export class WorkQueue {
       return;
     }
     const namespace = namespaceOf(key);
-    this.#lanes.set(namespace, (this.#lanes.get(namespace) ?? new Set<string>()).add(key));
-    this.#schedule();
+    const rechecks = this.#rechecks.get(namespace);
+    if (rechecks?.delete(key) && rechecks.size === 0) this.#rechecks.delete(namespace);
+    this.#enqueue(this.#lanes, key);
+  }
+
+  /** For a key that probably needs nothing. It gives way to those of `add`, which also moves it up. */
+  addRecheck(key: string): void {
+    if (this.#isStopped || this.#running.has(key) || this.#lanes.get(namespaceOf(key))?.has(key))
+      return this.add(key);
+    this.#enqueue(this.#rechecks, key);
   }
 
   /** Of several delays for one key, the earliest stands. */
@@ -81,32 +95,47 @@ export class WorkQueue {
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#lanes.clear();
+    this.#rechecks.clear();
     for (const { timer } of this.#timers.values()) clearTimeout(timer);
     await Promise.all([...this.#running.values()].map(({ done }) => done));
   }
 
+  #enqueue(lanes: Lanes, key: string): void {
+    const namespace = namespaceOf(key);
+    lanes.set(namespace, (lanes.get(namespace) ?? new Set<string>()).add(key));
+    this.#schedule();
+  }
+
   // One key starts in each turn of the event loop, so that work with no I/O cannot starve watches and Leases.
   #schedule(): void {
-    if (this.#isScheduled || this.#lanes.size === 0 || this.#running.size >= this.options.workers) return;
+    if (
+      this.#isScheduled ||
+      this.#lanes.size + this.#rechecks.size === 0 ||
+      this.#running.size >= this.options.workers
+    )
+      return;
     this.#isScheduled = true;
     setImmediate(() => {
       this.#isScheduled = false;
-      const key = this.#take();
+      // Rechecks get some turns even so, or one tenant's steady changes would keep the others' from ever running.
+      const [first, second] =
+        ++this.#turns % RECHECK_TURN === 0 ? [this.#rechecks, this.#lanes] : [this.#lanes, this.#rechecks];
+      const key = this.#take(first) ?? this.#take(second);
       if (key === undefined) return;
       this.#running.set(key, { done: Promise.resolve(key).then(this.#run), startedAt: performance.now() });
       this.#schedule();
     });
   }
 
-  #take(): string | undefined {
+  #take(lanes: Lanes): string | undefined {
     const isScarce = this.#running.size >= Math.ceil(this.options.workers * 0.75);
     const served = isScarce ? new Set(this.running.map(namespaceOf)) : undefined;
-    for (const [namespace, lane] of this.#lanes) {
+    for (const [namespace, lane] of lanes) {
       if (served?.has(namespace)) continue;
       for (const key of lane) {
         lane.delete(key);
-        this.#lanes.delete(namespace);
-        if (lane.size > 0) this.#lanes.set(namespace, lane);
+        lanes.delete(namespace);
+        if (lane.size > 0) lanes.set(namespace, lane);
         return key;
       }
     }

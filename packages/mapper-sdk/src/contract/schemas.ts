@@ -80,6 +80,10 @@ export const mapperStatusSchema = bindingStatusSchema.extend({
     .optional()
     .describe("When its credentials last changed. A new authority or address does not count."),
   inheritedFrom: z.string().optional().describe("The service whose entries the output last started from."),
+  inputs: z
+    .array(z.string())
+    .optional()
+    .describe("The first Secrets of this namespace that it read, by name."),
   upstream: z
     .array(linkSchema)
     .optional()

@@ -3,6 +3,7 @@ import type { Mapper } from "../contract/mapper.js";
 import { isStateful } from "./output/memo.js";
 import { MAPPER_READS_LABEL } from "./output/provenance.js";
 import { watchForCollected } from "./output/salvage.js";
+import { Rechecks } from "./rechecks.js";
 import { Reconciler } from "./reconciler.js";
 import { guardProcess } from "./run/stray-errors.js";
 
@@ -19,6 +20,7 @@ const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${met
 async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtime): Promise<void> {
   async function reconcile(key: string, reader: Reader): Promise<void> {
     const [namespace, name = ""] = key.split("/");
+    rechecks.done(key);
     const object = resources.get({ namespace, name });
     if (!object) return reconciler.forget(key);
     await (object.metadata.deletionTimestamp
@@ -30,6 +32,7 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
   guardProcess(runtime.cache.api.log);
   const queue = runtime.loop({ name: mapper.name, grantHint: GRANT_HINT, reconcile });
   const reconciler = new Reconciler(mapper, mappers, runtime, queue);
+  const rechecks = new Rechecks(runtime, queue);
   const resources = runtime.watch({
     type: mapper.definition,
     namespaced: true,
@@ -39,7 +42,8 @@ async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtim
       const key = keyOf(changed);
       // A namesake starts afresh, even if the queue never sees the gap between the two.
       if (object?.metadata.uid !== previous?.metadata.uid) reconciler.forget(key);
-      if (!object || !previous || !reconciler.isOwnWrite(key, object)) queue.add(key);
+      if (object && !previous) rechecks.add(key, object);
+      else if (!object || !reconciler.isOwnWrite(key, object)) queue.add(key);
     },
   });
   if (isStateful(mapper))

@@ -16,6 +16,8 @@ import { RecordedInputs } from "./run/recorded-inputs.js";
 import { Supervisor, type ControllerHooks } from "./run/supervisor.js";
 import { staleLinkUpstream } from "./stale-links.js";
 
+const MOST_INPUTS = 16;
+
 export interface EvaluateOptions extends SecretOptions {
   hooks?: ControllerHooks;
 }
@@ -36,6 +38,8 @@ export interface Evaluation extends Decision {
   callsForRetry: boolean;
   refreshAt: Date | undefined;
   reads: ObjectRef[];
+  /** The Secrets that went into the output. An import has none, so that its grant is never checked late. */
+  inputs: string[];
   warnings: string[];
   undeclared: string[];
 }
@@ -99,6 +103,10 @@ export async function evaluate(
     callsForRetry: supervisor.callsForRetry,
     refreshAt: scope.refreshAt,
     reads: record.objects,
+    inputs:
+      mapper.role === "service"
+        ? [...new Set([...record.secrets].map(({ metadata }) => metadata.name))].sort().slice(0, MOST_INPUTS)
+        : [],
     warnings: options.hooks ? [] : [...new Set(scope.warnings)].map((text) => supervisor.redact(text)),
     undeclared: crosses ? [] : await undeclaredReads(record, checkedRefs, reader),
   };

@@ -117,6 +117,7 @@ export function mapperStatus(object: KubeObject, evaluation: Evaluation, now: Da
     conditions: withFindings(object, [ready, upToDate], now),
     binding: name && { name },
     ...rest,
+    inputs: evaluation.inputs.length > 0 ? evaluation.inputs : undefined,
     upstream: evaluation.upstream.length > 0 ? evaluation.upstream : undefined,
     staleLink: link,
   });
