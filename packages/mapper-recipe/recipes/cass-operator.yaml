@@ -5,6 +5,7 @@ spec:
   description: Cassandra from cass-operator or K8ssandra, as its superuser
   service: { group: cassandra.datastax.com, kind: CassandraDatacenter }
   model: true
+  testedWith: "1.26.0"
   parameters:
     - { name: database, description: "The keyspace. Default: none." }
   steps:

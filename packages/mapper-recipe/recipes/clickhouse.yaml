@@ -47,16 +47,17 @@ spec:
             unless: $secret || $text
           # The operator's configuration gives this one to every other user that has none.
           - { name: text, value: default, unless: $secret || $user == "default" }
-          - name: service
-            path: "{.status.endpoint}."
-            transform: [{ before: . }]
-            default: clickhouse-{.metadata.name}
           - { name: templateName, path: .spec.defaults.templates.serviceTemplate }
           - name: template
             choose:
               from: .spec.templates.serviceTemplates
               where: [.name == $templateName]
               item: declared
+          - { name: service, path: "{.status.endpoint}.", transform: [{ before: . }] }
+          - name: service
+            path: $declared.generateName
+            transform: [{ replace: "{chi}", withPath: .metadata.name }]
+          - { name: service, path: "clickhouse-{.metadata.name}" }
           - { name: ports, source: service, path: .spec.ports }
           - { name: ports, path: $declared.spec.ports }
           - name: insecure

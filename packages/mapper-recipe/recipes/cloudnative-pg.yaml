@@ -5,6 +5,7 @@ spec:
   description: PostgreSQL from CloudNativePG
   service: { group: postgresql.cnpg.io, kind: Cluster }
   model: true
+  testedWith: "1.30.2"
   parameters:
     - { name: user, description: "A managed role, or postgres. Default: the application database's owner." }
     - { name: database, description: "Default: the application database." }
@@ -33,6 +34,9 @@ spec:
             when: $isSuperuser
           - { name: secret, path: $role.passwordSecret.name, unless: $user == $owner }
           - { name: secret, path: $bootstrap.secret.name, default: "{.metadata.name}-app" }
+          - name: advice
+            value: a replica or an import of a whole server has its source's accounts, and the operator makes no Secret for them; name one in the secret of spec.bootstrap
+            when: .spec.replica.enabled || .spec.replica.primary != .metadata.name || $bootstrap.import.type == "monolith"
           - fail: "{$user} is both the owner and a managed role, so the passwords in {$secret} and {$role.passwordSecret.name} take turns on the server; name one Secret in both places"
             when: $role.passwordSecret.name != $secret
           - fail: the role {$user} may not log in; set login to true in spec.managed.roles
@@ -50,7 +54,7 @@ spec:
           - { name: ca, path: "{.metadata.name}-ca" }
           - { name: tls, source: server, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, name: "{$secret}" }
+          - { id: user, name: "{$secret}", advice: "{$advice}" }
           - { id: ca, name: "{$ca}" }
           - { id: server, name: "{.spec.certificates.serverTLSSecret}", optional: true }
         mappings:

@@ -5,6 +5,7 @@ spec:
   description: MariaDB from mariadb-operator
   service: { group: k8s.mariadb.com, kind: MariaDB }
   model: true
+  testedWith: "25.10.2"
   parameters:
     - { name: user, description: "spec.username or root. Default: the first that exists." }
     - { name: database, description: "Default: spec.database." }

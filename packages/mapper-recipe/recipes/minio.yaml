@@ -25,6 +25,8 @@ spec:
             unless: $chosen || $id && $key
           - { name: bucket, path: .parameters.bucket }
           - { name: bucket, choose: { from: .spec.buckets, optional: true, parameter: bucket } }
+          - { name: region, path: $env.MINIO_SITE_REGION, default: "{$env.MINIO_REGION}" }
+          - { name: region, path: '.spec.env[?(@.name=="MINIO_SITE_REGION")].value' }
           - { name: host, path: "minio.{.metadata.namespace}.svc" }
           - { name: isAuto, value: "true", unless: .spec.requestAutoCert == false }
           - { name: ownMode, source: own, key: tls.crt, transform: [{ tlsModeFor: $host }] }
@@ -47,6 +49,7 @@ spec:
           - { name: provider, value: minio }
           - { name: host, path: $host }
           - { name: bucket, path: $bucket, optional: true }
+          - { name: region, path: $region, optional: true }
           - { name: access-key-id, path: $id }
           - { name: secret-access-key, path: $key }
           # The operator gives each of spec.users the policy consoleAdmin.

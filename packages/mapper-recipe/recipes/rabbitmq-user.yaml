@@ -5,6 +5,7 @@ spec:
   description: A RabbitMQ user from the topology operator
   service: { group: rabbitmq.com, kind: User }
   model: true
+  testedWith: "1.17.4"
   parameters:
     - { name: vhost, description: "The virtual host. Default: the only one in the user's Permissions." }
     - { name: port, description: "5672, or 5671 for TLS. Needed for a cluster in another namespace." }

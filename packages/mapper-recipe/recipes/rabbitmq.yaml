@@ -5,6 +5,7 @@ spec:
   description: RabbitMQ from the cluster operator, as its default user
   service: { group: rabbitmq.com, kind: RabbitmqCluster }
   model: true
+  testedWith: "2.16.0"
   parameters:
     - name: vhost
       description: "The virtual host. Default: default_vhost, or none, which clients read as /."
