@@ -1,8 +1,9 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { examplesOf } from "../docs/support/markdown.js";
 import { binding, mapper, rule } from "../install/support/install.js";
-import { crd, ref, type Manifest } from "../support/index.js";
+import { crd, ref, secret, type Manifest } from "../support/index.js";
 import { argocd, useArgoCd } from "./support/argocd.js";
+import { shop, startDatabase, watchLogins } from "./support/logins.js";
 import { createShopChart, credentials, watchShop } from "./support/shop-chart.js";
 import { exec, home, patiently, POD, rollout, svcbindIn, UNHOOKED, useNamespace } from "./support/target.js";
 import { application as deploymentOf, podSpec, requiring } from "./support/workloads.js";
@@ -45,17 +46,17 @@ describe.skipIf(!PODS_ARGOCD)("under Argo CD, with self-heal", () => {
       const app = application(ns, SERVER_SIDE_DIFF);
       const values = await createShopChart("helm", app.path, ({ kind }) => ORDER[kind] ?? {});
       await ns.create(credentials);
-      const shop = watchShop(ns);
+      const watched = watchShop(ns);
       for (const [index, version] of ["one", "two", "one"].entries()) {
         await app.release({ helm: values(version) });
         expect(await app.synced()).toBe("Synced");
-        await shop.expectVersion(version);
-        await shop.expectMigrated(version);
-        expect(await shop.generations()).toEqual([index + 1, index + 1]);
+        await watched.expectVersion(version);
+        await watched.expectMigrated(version);
+        expect(await watched.generations()).toEqual([index + 1, index + 1]);
       }
       await app.remove();
-      await shop.expectGone();
-      shop.expectNoUnboundPod();
+      await watched.expectGone();
+      watched.expectNoUnboundPod();
     });
   });
 
@@ -100,6 +101,49 @@ describe.skipIf(!PODS_ARGOCD)("under Argo CD, with self-heal", () => {
       await rollout(ns, "shop");
       expect(await exec(ns, "deployment/shop", "cat", "/bindings/db/password")).toBe("s3cret");
       expect((await ns.get(withNulls("one"))).metadata.generation).toBe(1);
+    });
+  });
+
+  describe.each([
+    { name: "the webhook", labels: { app: "shop" } },
+    { name: "no webhook", labels: { [UNHOOKED]: "true" } },
+  ])("svcbind bind --env-from beside the workload's own envFrom, with $name", ({ labels }) => {
+    const ns = useNamespace("argo");
+
+    test("gives variables that follow a rotation, and stays Synced", async () => {
+      const urlOf = await startDatabase(ns, "first", "second");
+      const source = await ns.create(secret("db", { type: "postgresql", URL: urlOf("first") }));
+      const settings = {
+        apiVersion: "v1",
+        kind: "ConfigMap",
+        metadata: { name: "settings" },
+        data: { LOG: "info" },
+      };
+      const workload = shop({ envFrom: [{ configMapRef: { name: "settings" } }] });
+      workload.metadata.labels = labels;
+      const app = application(ns);
+      await app.release([settings, workload]);
+      await app.synced();
+
+      const logins = watchLogins(ns);
+      const { code, stdout, stderr } = await svcbindIn(
+        ns,
+        "bind",
+        "secret/db",
+        "deploy/shop",
+        "--env-from",
+        "DATABASE_",
+      );
+      expect(code, stdout + stderr).toBe(0);
+      await logins.expectAccount("first");
+      await ns.patch(source, { stringData: { URL: urlOf("second") } });
+      await logins.expectAccount("second");
+      expect(await exec(ns, "deployment/shop", "sh", "-c", "echo $LOG")).toBe("info\n");
+
+      // This sync applies the Deployment again.
+      await app.release([settings, { ...workload, spec: { ...workload.spec, minReadySeconds: 1 } }]);
+      expect(await app.synced()).toBe("Synced");
+      expect(await logins.rollouts()).toBe(3);
     });
   });
 

@@ -28,7 +28,7 @@ export async function createShopChart(helm: string, folder: string, annotate = (
   writeFileSync(path, readFileSync(path, "utf8").replace(/^( +)imagePullPolicy/m, `$1${command}\n$&`));
 
   const examples = examplesOf("docs/guides/helm.md");
-  const objects = examples.filter(({ kind }) => kind);
+  const objects = examples.filter(({ kind, metadata }) => kind && metadata.name !== "restart");
   Object.assign(objects.find(({ kind }) => kind === "Job")!.spec.template.spec, {
     containers,
     securityContext,

@@ -14,6 +14,8 @@ export function podSpec(script: string, container: object = {}) {
         name: "app",
         image: postgresImage,
         command: ["sh", "-ec", script],
+        // With no request, a container gets almost no time on a busy machine.
+        resources: { requests: { cpu: "50m" } },
         securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ["ALL"] } },
         ...container,
       },
