@@ -18,7 +18,7 @@ export class CredentialInvariants {
   guardsPods = true;
   /** Every version of each tenant's export. */
   readonly #exports = new Map<string, Change[]>();
-  /** By the UID of a Password: whether it is new, or has a rotation that its status does not show as done. */
+  /** By a Password's Secret: whether it is new, or has a rotation that its status does not show as done. */
   readonly #isAsked = new Map<string, boolean>();
   readonly #passwords = new Set<string>();
 
@@ -64,9 +64,10 @@ export class CredentialInvariants {
   }
 
   #follow(password: Manifest, before: Manifest | undefined) {
-    const { uid } = password.metadata;
-    if (password.spec.rotation !== before?.spec.rotation) this.#isAsked.set(uid, true);
-    else if (isObserved(password) && conditionOf(password)?.status === "True") this.#isAsked.set(uid, false);
+    const secret = `${password.metadata.namespace}/${password.metadata.name}-password`;
+    if (!before || password.spec.rotation !== before.spec.rotation) this.#isAsked.set(secret, true);
+    else if (isObserved(password) && conditionOf(password)?.status === "True")
+      this.#isAsked.set(secret, false);
   }
 
   #isUnaskedPassword(secret: Manifest, before: Manifest | undefined) {
@@ -76,7 +77,7 @@ export class CredentialInvariants {
     const stamp = secret.metadata.annotations?.[STAMP];
     if (stamp !== undefined && stamp !== before?.metadata.annotations?.[STAMP]) return false;
     this.seen.passwords++;
-    return this.#isAsked.get(secret.metadata.ownerReferences?.[0].uid) === false;
+    return this.#isAsked.get(`${secret.metadata.namespace}/${secret.metadata.name}`) === false;
   }
 }
 
