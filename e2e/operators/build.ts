@@ -24,6 +24,13 @@ const go = (cwd: string, ...args: string[]) =>
 // An operator that runs for a minute gains nothing from optimization.
 const QUICKLY = ["-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w"];
 
+function copyWith(source: string, copy: string, replacements: Record<string, string>) {
+  // Go keeps its modules read-only, and a copy would be so too.
+  execFileSync("cp", ["-R", "--no-preserve=mode", source, copy]);
+  for (const [path, text] of Object.entries(replacements)) writeFileSync(join(copy, path), text);
+  return copy;
+}
+
 /** Builds an operator from its published module, once, into the user's cache. */
 export async function build(name: string, wanted?: string): Promise<Build> {
   const operator = OPERATORS[name]!;
@@ -39,8 +46,12 @@ export async function build(name: string, wanted?: string): Promise<Build> {
   const folder = await cachedFolder(`operator-${name}`, version, async (into) => {
     mkdirSync(into);
     const output = ["-o", join(into, "operator")];
-    if (!operator.sharesLibraries || version !== operator.version)
-      return go(source, "build", ...QUICKLY, ...output, `./${operator.main}`);
+    if (!operator.sharesLibraries || version !== operator.version) {
+      const tree = operator.replacements
+        ? copyWith(source, join(into, "source"), operator.replacements)
+        : source;
+      return go(tree, "build", ...QUICKLY, ...output, `./${operator.main}`);
+    }
 
     const shared = Object.values(OPERATORS).filter((each) => each.sharesLibraries);
     const required = shared.map((each) => `require ${each.module} ${each.version}\n`);

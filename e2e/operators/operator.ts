@@ -20,6 +20,8 @@ export interface Operator {
   main: string;
   /** At this version it builds with the newest libraries of all that say so, which saves most of the time. */
   sharesLibraries?: boolean;
+  /** Files of its source to replace, so that it is built without its clients for clouds. */
+  replacements?: Record<string, string>;
   /** The kind that its recipe binds. */
   kind: string;
   /** Files and folders. */
@@ -30,6 +32,8 @@ export interface Operator {
   /** Files for its working folder. */
   files?(source: string): Record<string, string>;
   env?: Record<string, string>;
+  /** It publishes only once its StatefulSets are ready, so they are called so. */
+  waitsForReadiness?: boolean;
   /** Its configuration, in its own namespace. */
   objects?: Manifest[];
   /** A folder, and which of the files under it are examples. */

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane, type Program } from "@svcbind/control-plane";
 import { connect } from "@svcbind/conventions";
-import { Client, Discovery, resourcePath, type TypeRef } from "@svcbind/kube";
+import { Client, Discovery, hasStatus, resourcePath, type TypeRef } from "@svcbind/kube";
 import { createAuthority, issue, type KeyPair } from "../servers/authority.js";
 import { secret, type Manifest } from "../support/manifests.js";
 import type { Build } from "./build.js";
@@ -52,12 +52,12 @@ export class Stage {
     }))
       writeFileSync(join(ACCOUNT, name), text);
     await stage.#namespace(HOME);
-    await stage.#apply(HOME, { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default" } });
+    await stage.#add(HOME, { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default" } });
     const containers = ["percona-xtradb-cluster-operator"].map((name) => ({
       name,
       image: "example.com/operator:1",
     }));
-    await stage.#apply(HOME, {
+    await stage.#add(HOME, {
       apiVersion: "v1",
       kind: "Pod",
       metadata: { name: "operator" },
@@ -86,7 +86,7 @@ export class Stage {
 
     const programs = builds.map((build) => this.#run(build, logs));
     try {
-      await this.#settle(programs, `${name}-`);
+      await this.#settle(programs, name);
     } finally {
       await Promise.all(programs.map((program) => program.stop("SIGKILL")));
     }
@@ -112,7 +112,7 @@ export class Stage {
       delete crd.status;
       await this.plane.installCrds([crd]);
     }
-    for (const object of objects) await this.#apply(HOME, object);
+    for (const object of objects) await this.#add(HOME, object);
   }
 
   async #create(namespace: string, { title, objects, certificates = {} }: Variant) {
@@ -122,13 +122,13 @@ export class Stage {
         ["", ".cluster.local"].map((domain) => `${service}.${namespace}.svc${domain}`),
       );
       const { cert, key } = await issue(this.authority, ["server", ...hosts]);
-      await this.#apply(
+      await this.#add(
         namespace,
         secret(name, { "ca.crt": this.authority.cert, "tls.crt": cert, "tls.key": key }),
       );
     }
     for (const object of objects.toReversed()) {
-      await this.#apply(namespace, object).catch((error) =>
+      await this.#add(namespace, object).catch((error) =>
         console.error(`${title}: ${error.message.slice(0, 300)}`),
       );
     }
@@ -164,18 +164,19 @@ export class Stage {
     return workspace.run(program, args, { name, cwd: folder, env, onOutput: (text) => log.write(text) });
   }
 
-  /** Calls every StatefulSet ready, for operators that wait for that, until they have made nothing new for a while. */
-  async #settle(programs: readonly Program[], prefix: string) {
+  /** Waits until the operator has made nothing new for a while. */
+  async #settle(programs: readonly Program[], name: string) {
     const started = Date.now();
     let [most, changed] = [0, started];
-    const isOurs = ({ metadata }: Manifest) => metadata.namespace.startsWith(prefix);
+    const isOurs = ({ metadata }: Manifest) => metadata.namespace.replace(/-\d+$/, "") === name;
     const count = async () =>
       (await Promise.all(MADE.map((kind) => this.#list(kind)))).flat().filter(isOurs).length;
     const given = await count();
     while ((most <= given || Date.now() - changed < QUIET_MS) && Date.now() - started < LONGEST_MS) {
       await sleep(QUIET_MS / 5);
       for (const program of programs) if (!program.running) throw program.failure("exited");
-      for (const set of (await this.#list(STATEFUL_SET)).filter(isOurs)) await this.#callReady(set);
+      const waiting = OPERATORS[name]!.waitsForReadiness ? await this.#list(STATEFUL_SET) : [];
+      for (const set of waiting.filter(isOurs)) await this.#callReady(set);
       const now = await count();
       if (now > most) [most, changed] = [now, Date.now()];
     }
@@ -205,15 +206,17 @@ export class Stage {
   }
 
   #namespace(name: string) {
-    return this.#apply(undefined, { apiVersion: "v1", kind: "Namespace", metadata: { name } });
+    return this.#add(undefined, { apiVersion: "v1", kind: "Namespace", metadata: { name } });
   }
 
-  async #apply(namespace: string | undefined, object: Manifest) {
+  async #add(namespace: string | undefined, object: Manifest) {
     const resource = await this.discovery.resolve(object);
-    await this.client.request("PATCH", resourcePath(resource, namespace, object.metadata.name), {
-      query: { force: "true", fieldValidation: "Ignore" },
-      body: { ...object, metadata: { ...object.metadata, namespace } },
-      contentType: "application/apply-patch+yaml",
-    });
+    const place = resource.namespaced ? namespace : undefined;
+    await this.client
+      .request("POST", resourcePath(resource, place), {
+        query: { fieldValidation: "Ignore" },
+        body: { ...object, metadata: { ...object.metadata, namespace: place } },
+      })
+      .catch((error) => (hasStatus(error, 409) ? undefined : Promise.reject(error)));
   }
 }

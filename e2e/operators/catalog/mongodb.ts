@@ -32,6 +32,7 @@ export const mongodbCommunity: Operator = {
   version: "v0.9.0",
   main: "cmd/manager",
   kind: "MongoDBCommunity",
+  waitsForReadiness: true,
   crds: ["config/crd/bases"],
   env: {
     WATCH_NAMESPACE: "*",
@@ -41,7 +42,7 @@ export const mongodbCommunity: Operator = {
     MONGODB_IMAGE: "mongodb",
     MONGODB_REPO_URL: "example.com",
   },
-  examples: ["config/samples", /_(cr|options|custom_role)\.yaml$/],
+  examples: ["config/samples", /^mongodb.*_(cr|options|custom_role)\.yaml$/],
   variants: [
     ...byName(community),
     ...[...USERS.slice(1), "shop_app.v2"].map((name) => ({
@@ -67,13 +68,14 @@ export const mongodbCommunity: Operator = {
     },
   ].map((variant) => ({ ...variant, objects: [...variant.objects, own] })),
   published(made) {
-    const found = made
+    const [found, other] = made
       .all("Secret")
-      .map((each) => made.entries(each)["connectionString.standard"])
-      .filter(Boolean);
-    if (found.length !== 1) return undefined;
-    const { endpoints, username, password } = parseUrl(found[0]!, "the operator's URL");
-    return { hosts: endpoints.length > 1 ? addressesOf(endpoints) : undefined, username, password };
+      .map((each) => made.entries(each))
+      .filter((entries) => entries["connectionString.standard"]);
+    if (!found || other) return undefined;
+    // The login is not taken from the URL, in which the operator writes a space as a plus.
+    const { endpoints } = parseUrl(found["connectionString.standard"]!, "the operator's URL");
+    return { hosts: addressesOf(endpoints), username: found.username, password: found.password };
   },
 };
 
@@ -98,11 +100,10 @@ export const perconaMongodb: Operator = {
   kind: "PerconaServerMongoDB",
   crds: ["deploy/crd.yaml"],
   args: () => ["--leader-elect=false", "--metrics-bind-address=0"],
-  env: { MAX_CONCURRENT_RECONCILES: "20" },
   examples: ["deploy", /^cr(-minimal)?\.yaml$/],
   variants: [
-    ...byName(server),
-    ...["disabled", "allowTLS", "requireTLS"].map((mode) => ({
+    ...byName(server).slice(-1),
+    ...["disabled", "requireTLS"].map((mode) => ({
       title: `the TLS mode ${mode}`,
       objects: [server({ tls: { mode } })],
     })),

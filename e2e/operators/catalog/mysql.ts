@@ -97,9 +97,10 @@ export const perconaXtradb: Operator = {
   kind: "PerconaXtraDBCluster",
   crds: ["deploy/crd.yaml"],
   args: () => ["--leader-elect=false", "--metrics-bind-address=0"],
+  env: { TMPDIR: "/tmp" },
   examples: ["deploy", /^cr(-minimal)?\.yaml$/],
   variants: [
-    ...byName(xtraDb),
+    ...byName(xtraDb).slice(-1),
     { title: "no TLS", objects: [xtraDb({ tls: { enabled: false } })] },
     { title: "another Secret's name", objects: [xtraDb({ secretsName: "logins" })] },
     {

@@ -48,7 +48,10 @@ export const cassOperator: Operator = {
         secret("own", { username: "Shop_App", password: PASSWORD }),
       ],
     },
-    { title: "a node port", objects: [datacenter({ networking: { nodePort: { native: 30042 } } })] },
+    {
+      title: "a node port",
+      objects: [datacenter({ networking: { nodePort: { native: 30042, internode: 30043 } } })],
+    },
   ],
   published: (_, { spec, metadata }) => ({ "local-datacenter": spec.datacenterName ?? metadata.name }),
 };
@@ -82,6 +85,7 @@ export const clickhouse: Operator = {
   version: "v0.0.0-20260924113527-82498653e845",
   main: "cmd/operator",
   kind: "ClickHouseInstallation",
+  waitsForReadiness: true,
   crds: ["deploy/operator/parts/crd.yaml"],
   args: ({ source, kubeconfig }) => [
     "-logtostderr",
@@ -177,9 +181,24 @@ export const externalSecrets: Operator = {
   module: "github.com/external-secrets/external-secrets",
   version: "v0.16.2",
   main: ".",
+  replacements: {
+    "pkg/provider/register/register.go":
+      'package register\nimport _ "github.com/external-secrets/external-secrets/pkg/provider/fake"\n',
+    "pkg/generator/register/register.go": "package register\n",
+  },
   kind: "ExternalSecret",
   crds: ["config/crds/bases"],
   args: () => ["--metrics-addr=0"],
+  objects: [
+    maker("external-secrets.io/v1", "ClusterSecretStore")(
+      {
+        provider: {
+          fake: { data: ["/foo/bar", "/foo/baz"].map((key) => ({ key, value: '{"a":"b"}', version: "v1" })) },
+        },
+      },
+      "fake",
+    ),
+  ],
   // Its other examples need a cloud.
   examples: ["docs/snippets", /^fake-provider-es\.yaml$/],
   variants: [

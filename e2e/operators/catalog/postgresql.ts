@@ -1,5 +1,5 @@
 import { secret } from "../../support/manifests.js";
-import { byName, HOME, maker, PASSWORD, USERS, type Operator } from "../operator.js";
+import { byName, maker, PASSWORD, USERS, type Operator } from "../operator.js";
 
 const login = (name: string, username: string) => ({
   ...secret(name, { username, password: `${PASSWORD}${name}` }),
@@ -112,7 +112,7 @@ export const zalandoPostgres: Operator = {
     {
       apiVersion: "v1",
       kind: "ConfigMap",
-      metadata: { name: "zalando", namespace: HOME },
+      metadata: { name: "zalando" },
       // Each cluster holds a worker while it waits for its Pods.
       data: {
         workers: "40",
@@ -125,6 +125,7 @@ export const zalandoPostgres: Operator = {
   examples: ["manifests", /^(minimal-postgres|complete-postgres|standby)-manifest\.yaml$/],
   variants: [
     ...byName((_, name) => postgresql(withUser, name)),
+    { title: "a protected name", objects: [postgresql({ users: { admin: [], app: [] } })] },
     { title: "no user", objects: [postgresql()] },
     ...[...USERS, "shop-app"].map((user) => ({
       title: `the user ${user}`,
@@ -133,9 +134,9 @@ export const zalandoPostgres: Operator = {
     {
       title: "a prepared database",
       objects: [
-        postgresql({ users: { admin: ["superuser"] }, preparedDatabases: { shop: { defaultUsers: true } } }),
+        postgresql({ users: { boss: ["superuser"] }, preparedDatabases: { shop: { defaultUsers: true } } }),
       ],
-      parameters: [{ database: "shop" }, { user: "shop_reader_user" }, { user: "admin" }],
+      parameters: [{ database: "shop" }, { user: "shop_reader_user" }, { user: "boss" }],
     },
     {
       title: "users of a schema",
