@@ -5,6 +5,7 @@ spec:
   description: MongoDB from the Community operator
   service: { group: mongodbcommunity.mongodb.com, kind: MongoDBCommunity, resource: mongodbcommunity }
   model: true
+  testedWith: "0.9.0"
   parameters:
     - { name: user, description: "One of spec.users. Default: the only one." }
     - { name: database, description: "Default: the one on which the user has a role, or else its own." }

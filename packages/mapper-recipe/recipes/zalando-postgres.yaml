@@ -5,6 +5,7 @@ spec:
   description: PostgreSQL from Zalando's operator
   service: { group: acid.zalan.do, kind: postgresql }
   model: true
+  testedWith: "1.15.1"
   parameters:
     - { name: user, description: "Default: the database's owner, or the only application user." }
     - { name: database, description: "Default: the one that the user owns, or the only one." }
@@ -29,6 +30,7 @@ spec:
             choose:
               from: .spec.users
               where:
+                - .key != "admin" && .key != "cron_admin"
                 - '!.value[*] like "superuser" && !.value[*] like "SUPERUSER"'
                 - '!.value[*] like "nologin" && !.value[*] like "NOLOGIN"'
               parameter: user
@@ -97,6 +99,9 @@ spec:
             default: "{.spec.tls.caFile}"
           - { name: caKey, value: ca.crt }
           - { name: tls, source: server, key: tls.crt, transform: [{ tlsModeFor: $host }] }
+          - name: advice
+            path: the operator skips {$user}, one of its protected_role_names; give the user another name
+            when: $user == "admin" || $user == "cron_admin"
           - name: advice
             value: wait for the operator or, if it has another secret_name_template, set the parameter secretNameTemplate
             unless: $home
