@@ -34,6 +34,8 @@ export interface Operator {
   env?: Record<string, string>;
   /** It publishes only once its StatefulSets are ready, so they are called so. */
   waitsForReadiness?: boolean;
+  /** Fields for the spec of every service, without which it would not get far here. */
+  inEverySpec?: object;
   /** Its configuration, in its own namespace. */
   objects?: Manifest[];
   /** A folder, and which of the files under it are examples. */

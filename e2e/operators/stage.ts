@@ -79,6 +79,9 @@ export class Stage {
     const examples = examplesOf(operator, source);
     const variants = [...operator.variants, ...examples].map((variant, index) => ({
       ...variant,
+      objects: variant.objects.map((object, place) =>
+        place === 0 ? { ...object, spec: { ...object.spec, ...operator.inEverySpec } } : object,
+      ),
       isExample: examples.includes(variant),
       namespace: `${name}-${index}`,
     }));

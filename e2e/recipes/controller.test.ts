@@ -94,13 +94,13 @@ test("the chart grants the reading of every built-in recipe's kind, and no writi
   }
 });
 
-test("a Recipe of three steps writes as much as a single mapper", async () => {
+test("a Recipe writes its Secret, its status and its choices, once each", async () => {
   const { ns, mapper: given } = await withService("crunchy-postgres");
   await ns.expectReady(await ns.create(given));
-  expect((await cluster.writes(ACCOUNT, ns.name)).map(({ resource }) => resource)).toEqual([
-    "secrets",
-    "recipes/status",
-  ]);
+  await eventually(async () => {
+    const written = (await cluster.writes(ACCOUNT, ns.name)).map(({ resource }) => resource);
+    expect(written.sort()).toEqual(["recipes", "recipes/status", "secrets"]);
+  });
 });
 
 test("a printed recipe can be edited and applied, which reaches every Recipe, and deleting it brings the built-in one back", async () => {

@@ -11,6 +11,7 @@ export const mariadb: Operator = {
   main: "cmd/controller",
   sharesLibraries: true,
   kind: "MariaDB",
+  inEverySpec: { updateStrategy: { type: "RollingUpdate" } },
   crds: ["config/crd/bases"],
   args: () => ["--metrics-addr=0", "--kube-api-qps=200", "--kube-api-burst=400"],
   env: {

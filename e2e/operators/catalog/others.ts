@@ -22,6 +22,8 @@ export const cassOperator: Operator = {
   main: "cmd",
   sharesLibraries: true,
   kind: "CassandraDatacenter",
+  // Only a patch in its kustomization lets the CRD take this field.
+  inEverySpec: { config: undefined },
   crds: ["config/crd/bases"],
   args: () => ["--config=config.yaml"],
   files: (source) => ({
