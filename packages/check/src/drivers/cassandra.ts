@@ -7,10 +7,9 @@ const { errors, policies } = cassandra;
 const BAD_CREDENTIALS = cassandra.types.responseErrorCodes.badCredentials;
 
 function understood(error: unknown): unknown {
-  const [inner = error] =
-    error instanceof errors.NoHostAvailableError
-      ? Object.values(error.innerErrors as object)
-      : ([] as unknown[]);
+  const byHost =
+    error instanceof errors.NoHostAvailableError ? (error.innerErrors as Record<string, unknown>) : {};
+  const [inner = error] = Object.values(byHost);
   if (!(inner instanceof errors.AuthenticationError)) return inner;
   const { code = BAD_CREDENTIALS } = (inner as { additionalInfo?: { code?: number } }).additionalInfo ?? {};
   return code === BAD_CREDENTIALS ? loginRejected("Bad credentials") : inner;

@@ -61,7 +61,7 @@ export function checkCommand(env: NodeJS.ProcessEnv): Command {
     .option(
       "--dir <path>",
       "a binding's directory or their root, to be checked from here; repeatable",
-      (path, earlier: string[] = []) => [...earlier, path],
+      (path: string, earlier?: string[]) => [...(earlier ?? []), path],
     )
     .option("--as-mounted", "with --dir: take paths and line breaks exactly as an application here would")
     .option("-n, --namespace <name>", "the namespace (default: the context's)")
