@@ -104,6 +104,7 @@ export const APPLICATIONS: Record<string, Application> = {
     for: "quarkus",
     services: Object.keys(QUARKUS_BUILDS) as ServiceName[],
     image: (service) => images.quarkus(...QUARKUS_BUILDS[service]!),
+    trustsAnyName: ["rabbitmq"],
   },
   // This client does not say why a handshake failed, so Java is asked to.
   "quarkus-reactive": {

@@ -16,8 +16,8 @@ spec:
     - types: [redis, mongodb, rabbitmq, kafka]
       variables:
         QUARKUS_TLS_BOUND{{ upper .type }}_TRUST_STORE_PEM_CERTS: "{{ .caFile }}"
-        QUARKUS_TLS_BOUND{{ upper .type }}_KEY_STORE_PEM_0_CERT: "{{ .certFile }}"
-        QUARKUS_TLS_BOUND{{ upper .type }}_KEY_STORE_PEM_0_KEY: "{{ .keyFile }}"
+        QUARKUS_TLS_BOUND{{ upper .type }}_KEY_STORE_PEM_CLIENT_CERT: "{{ .certFile }}"
+        QUARKUS_TLS_BOUND{{ upper .type }}_KEY_STORE_PEM_CLIENT_KEY: "{{ .keyFile }}"
         QUARKUS_TLS_BOUND{{ upper .type }}_HOSTNAME_VERIFICATION_ALGORITHM: &names >-
           {{ if eq .tls "verify-ca" }}NONE{{ else if .tls }}HTTPS{{ end }}
     - types: [postgresql]
