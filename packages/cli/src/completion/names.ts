@@ -6,10 +6,11 @@ import { withCluster } from "../cluster.js";
 import type { Blank } from "./candidates.js";
 
 /** A cluster that does not answer must not hold the shell. */
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 5000;
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
 
 async function inCluster({ name, typed }: Blank, client: Client, namespace: string): Promise<string[]> {
+  setTimeout(() => process.exit(), PATIENCE_MS).unref();
   const discovery = new DiscoverySnapshot(client);
   const reader = new LiveReader(client, discovery);
   if (name === "for") return [...frameworks(await reader.list(clusterRecipeKind, undefined, {})).keys()];
@@ -51,7 +52,6 @@ export async function namesFor(blank: Blank, env: NodeJS.ProcessEnv): Promise<st
   if (name === "type") return [...MODELLED_TYPES];
   if (!["for", "recipe", "namespace", "service-namespace", "service", "workload", "object"].includes(name))
     return [];
-  setTimeout(() => process.exit(), PATIENCE_MS).unref();
   try {
     return await withCluster(blank.flags, env, (client, namespace) =>
       inCluster({ ...blank, name }, client, namespace),
