@@ -9,7 +9,7 @@ test.each([
   ["svcbind unb", "unb", "unbind"],
   ["svcbind bind a/b c/d --for dj", "dj", "django"],
   ["svcbind bind --for=dj", "dj", "django"],
-  ["svcbind recipes cloudn", "cloudn", "cloudnative-pg"],
+  ["svcbind recipes zalando-p", "zalando-p", "zalando-postgres"],
 ])("bash completes %j with no cluster", (line, word, expected) => {
   const folder = mkdtempSync(join(tmpdir(), "svcbind-completion-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
