@@ -41,7 +41,7 @@ test("troubleshooting covers every reason for which something is not Ready", () 
     "Rotated",
     "AuthorityChanged",
     "ImportStarted",
-    "EntriesListed",
+    "AwaitingRotation",
     "Pending",
     "Assumed",
   ];
