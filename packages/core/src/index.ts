@@ -1,17 +1,15 @@
 export * from "./api/names.js";
 export { BINDING_KINDS, legacyBindingKind, serviceBindingKind } from "./api/service-binding.js";
 export { workloadMappingKind } from "./api/workload-mapping.js";
-export { bindAll, findWorkloads, type Bound } from "./binding/bind-all.js";
+export { bindAll, findWorkloads } from "./binding/bind-all.js";
 export { BindingIndex } from "./binding/binding-index.js";
-export type { BindingOutcome } from "./binding/outcome.js";
 export { isImmutable, planWorkload, type Plan, type PlanOptions } from "./binding/plan.js";
 export { resolveBinding, type ResolvedBinding, type Service } from "./binding/resolve.js";
-export { bindingStatus, type BindingStatus } from "./binding/status.js";
 export { bindingKey, holdsOn, targetOf, type Target } from "./binding/target.js";
 export type { Mapping } from "./mapping/mapping.js";
 export { findMapping, type MappingOptions } from "./mapping/sources.js";
 export { asProblem, isProblem, type Problem } from "./problem.js";
-export { lastAppliedManifest, nullFields, type NullField } from "./projection/null-fields.js";
+export { lastAppliedManifest, nullFields } from "./projection/null-fields.js";
 export {
   readRecord,
   recordIn,
@@ -21,13 +19,10 @@ export {
 } from "./projection/record.js";
 export { replacedLists } from "./projection/replaced-lists.js";
 export { volumeNameOf } from "./projection/items.js";
-export { CORE_LIMITS } from "./limits.js";
 export { unproject } from "./projection/unproject.js";
-export { coreController, type CoreOptions } from "./controller/controller.js";
-export { RESTORE_GRACE_SECONDS } from "./controller/restore-grace.js";
 export { component } from "./component.js";
 export * from "./install/roles.js";
-export { unbindAll, type Unbinding, type UnbindOptions } from "./unbind/unbind-all.js";
+export { unbindAll } from "./unbind/unbind-all.js";
 export { boundContainers, type BoundContainer } from "./projection/bound-containers.js";
 export { KUBELET_PERIOD_MS } from "./refresh/schedule.js";
 export { prefixOf } from "./projection/env-from.js";
