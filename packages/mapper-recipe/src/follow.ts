@@ -1,7 +1,7 @@
 import { NotReady, type Entries, type MapContext } from "@svcbind/mapper-sdk";
 import { fieldAt, textAt } from "@svcbind/mapper-sdk/internal";
 import type { Recipe } from "./library.js";
-import { hasPins, parameterOf, pinsIn, type Choices, type Request } from "./pins.js";
+import { hasPins, parameterOf, pinsIn, STATED_DATABASE, type Choices, type Request } from "./pins.js";
 import { isShown } from "./shown-names.js";
 import { prepareStep, type PreparedStep } from "./steps.js";
 
@@ -68,12 +68,14 @@ const textIn = (entries: Iterable<[string, Buffer]>, name: string): string | und
 /** A database that the service names is a choice as well, even where it names only one. */
 function withDatabase(stated: Stated, recipe: Recipe, kept: Choices, { service }: Context): Stated {
   const isOffered = recipe.spec.parameters?.some(({ name }) => name === "database");
-  if (!isOffered || "database" in stated.choices) return stated;
+  if (!isOffered) return stated;
   const database = textIn(stated.entries, "database");
-  if (kept.database !== undefined && kept.database !== database) throw choiceGone(recipe, "database");
-  if (database === undefined || (kept.database === undefined && !isShown(database, service, recipe.spec)))
-    return stated;
-  return { ...stated, choices: { ...stated.choices, database } };
+  const isChosen = "database" in stated.choices;
+  const pinned = kept[STATED_DATABASE] ?? (isChosen ? undefined : kept.database);
+  if (pinned !== undefined && pinned !== database) throw choiceGone(recipe, "database");
+  if (isChosen || database === undefined) return stated;
+  if (pinned === undefined && !isShown(database, service, recipe.spec)) return stated;
+  return { ...stated, choices: { ...stated.choices, [STATED_DATABASE]: database } };
 }
 
 /** An output with no pins beside it shows what was chosen. */
@@ -127,6 +129,9 @@ export async function follow(recipe: Recipe, request: Request, context: Context)
   return run(earlier).catch((error: unknown) => {
     // The step's own message would show a name that came from a Secret.
     if (!(error instanceof NotReady) || error.reason !== "ChoiceGone") throw error;
-    throw choiceGone(recipe, Object.keys(earlier).some((key) => key !== "database") ? "user" : "database");
+    throw choiceGone(
+      recipe,
+      Object.keys(earlier).some((key) => parameterOf(key) !== "database") ? "user" : "database",
+    );
   });
 }

@@ -18,11 +18,17 @@ const CHOICE = `${PREFIX}choice.`;
 /** A step marks a name that it read in a Secret, so that it stays out of the status. */
 const FROM_SECRET = "secret:";
 
-export const parameterOf = (key: string): string =>
-  key.startsWith(FROM_SECRET) ? key.slice(FROM_SECRET.length) : key;
+/** The database that the steps gave without choosing. It is kept apart, or a `choose` would look for it among its own. */
+export const STATED_DATABASE = "stated:database";
+
+export const parameterOf = (key: string): string => key.slice(key.indexOf(":") + 1);
 
 export const publicChoices = (choices: Choices): Choices =>
-  Object.fromEntries(Object.entries(choices).filter(([key]) => !key.startsWith(FROM_SECRET)));
+  Object.fromEntries(
+    Object.entries(choices).flatMap(([key, name]) =>
+      key.startsWith(FROM_SECRET) ? [] : [[parameterOf(key), name]],
+    ),
+  );
 
 export const hasPins = (memo: Memo): boolean => SERVICE in memo;
 
@@ -42,7 +48,8 @@ export function pinsIn(memo: Memo, { service, parameters }: Request): Choices {
   return Object.fromEntries(
     Object.entries(memo).flatMap(([name, value]) => {
       const key = name.slice(CHOICE.length);
-      const isReleased = Object.hasOwn(parameters, parameterOf(key)) || (isOtherUser && key === "database");
+      const isReleased =
+        Object.hasOwn(parameters, parameterOf(key)) || (isOtherUser && parameterOf(key) === "database");
       return name.startsWith(CHOICE) && !isReleased ? [[key, value]] : [];
     }),
   );
