@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { binding, deployment, plan } from "../../core/test/builders.js";
+import { binding, deployment, plan } from "../../../core/test/builders.js";
 import { annotationMistakes } from "./annotation-mistakes.js";
 
 test("the annotations that the core writes are told from those that users write", async () => {
