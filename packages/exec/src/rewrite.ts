@@ -24,6 +24,8 @@ export interface Rewriting {
 /** How drivers spell the check of the authority and the name, and that of the authority alone. */
 const AUTHORITY_ONLY = new Map([
   ["verify-full", "verify-ca"],
+  // Ruby's mysql2 checks the name if either option says so.
+  ["verify_identity&sslverify=true", "verify_ca"],
   ["verify_identity", "verify_ca"],
   ["VERIFY_IDENTITY", "VERIFY_CA"],
   ["VerifyFull", "VerifyCA"],
