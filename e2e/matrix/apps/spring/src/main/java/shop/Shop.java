@@ -49,7 +49,7 @@ public class Shop {
     var request = Class.forName(client.getClass().getPackageName() + ".Request")
         .getConstructor(String.class, String.class).newInstance("GET", "/_cluster/health");
     var response = call(client, "performRequest", request).toString();
-    if (!response.contains(" 200")) throw new IllegalStateException(response);
+    if (!response.matches(".*[ =]200\\b.*")) throw new IllegalStateException(response);
     return response;
   }
 
