@@ -47,7 +47,11 @@ const crds = new Map(
 );
 const cluster = useCluster({
   crdFolders: [],
-  crds: [...crds.values(), crd("apps.kubeblocks.io/v1", "Cluster")],
+  crds: [
+    ...crds.values(),
+    crd("apps.kubeblocks.io/v1", "Cluster"),
+    ...["RabbitmqCluster", "Permission"].map((kind) => crd("rabbitmq.com/v1beta1", kind)),
+  ],
 });
 
 beforeAll(async () => {
@@ -71,6 +75,9 @@ test.each(ROTATIONS)(
       rule("*", "*.mapping.service.binding"),
       rule("get", "secrets"),
       rule("get", "configmaps"),
+      rule("get", "services"),
+      rule("get", "rabbitmqclusters.rabbitmq.com"),
+      rule("*", "permissions.rabbitmq.com"),
       ...kinds.map((each) => rule("get", `${pluralOf(each)}.${each.apiVersion.split("/")[0]}`)),
     ]);
     const object = await ns.expectReady(await eventually(() => tenant.create(given)));
@@ -120,7 +127,7 @@ test("a printed recipe can be edited and applied, which reaches every Recipe, an
   expect(
     (await cluster.svcbind(["recipes"], { kubeconfig: await cluster.kubeconfigFor({ user: "anybody" }) }))
       .stdout,
-  ).toMatch(/\nmariadb +MariaDB\S+ +user,database +cluster\n/);
+  ).toMatch(/\nmariadb +MariaDB\S+ .* user,database\S* +cluster\n/);
   await admin.delete(parseManifests(stdout)[0]!);
   await expectProvider("mariadb");
 });

@@ -5,6 +5,7 @@ spec:
   description: ClickHouse from Altinity's operator
   service: { group: clickhouse.altinity.com, kind: ClickHouseInstallation }
   model: true
+  testedWith: "0.27.4"
   parameters:
     - { name: user, description: "One of spec.configuration.users. Default: the only one with a password." }
     - { name: database, description: "Default: default." }

@@ -5,6 +5,7 @@ spec:
   description: MongoDB from Percona's operator
   service: { group: psmdb.percona.com, kind: PerconaServerMongoDB }
   model: true
+  testedWith: "1.21.2"
   parameters:
     - { name: user, description: "One of spec.users, or databaseAdmin. Default: the only one, or else that." }
     - { name: database, description: "Default: the one on which the user has a role, or else its own." }

@@ -5,6 +5,7 @@ spec:
   description: MySQL from Percona's XtraDB Cluster operator
   service: { group: pxc.percona.com, kind: PerconaXtraDBCluster }
   model: true
+  testedWith: "1.18.0"
   parameters:
     - { name: user, description: "One of spec.users, or root. Default: the only one, or else root." }
     - { name: database, description: "Default: the user's only one." }
