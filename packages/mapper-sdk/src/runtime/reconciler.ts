@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { ApiError, backoff, NotReady } from "@svcbind/kube";
+import { ApiError, backoff } from "@svcbind/kube";
 import type { KubeObject, Reader, Runtime, WorkQueue } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
