@@ -1,18 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { crd, eventually, parseManifests, useCluster, type Manifest } from "../support/index.js";
+import { expectPasswordsKept, isBinding, isOurs } from "./support/stored.js";
 
-// Each file is what a release left in a cluster, as a backup holds it. Add files, and never edit one.
+// Each file is what a release left in a cluster, as a backup holds it. upgrade.slow.ts records one. Never edit it.
 const folder = new URL("fixtures/stored/", import.meta.url);
 const cluster = useCluster({ crds: [crd("db.example.com/v1", "Database")] });
 
-const isBinding = ({ kind }: Manifest) => kind === "ServiceBinding";
-const isOurs = (object: Manifest) =>
-  isBinding(object) || object.apiVersion.startsWith("mapping.service.binding/");
-
 test.each(readdirSync(folder))("%s opens whole, changes nothing, and unbinds exactly", async (file) => {
-  const [{ stored, unbound }] = parseManifests(readFileSync(new URL(file, folder), "utf8")) as [Manifest];
-  const ns = await cluster.namespace();
+  const [{ namespace, stored, unbound }] = parseManifests(readFileSync(new URL(file, folder), "utf8")) as [
+    Manifest,
+  ];
+  const ns = await cluster.namespace(namespace);
   const restored: Manifest[] = [];
   for (const object of stored) restored.push(await ns.create(object));
   await cluster.run(["all", "-n", ns.name]);
@@ -23,6 +22,7 @@ test.each(readdirSync(folder))("%s opens whole, changes nothing, and unbinds exa
     await eventually(async () => expect((await ns.get(object)).status.revision).toBe(object.status.revision));
     expect(status.binding).toEqual(object.status.binding);
   }
+  await expectPasswordsKept(ns, stored);
   for (const object of restored.filter(({ kind }) => kind === "Secret")) {
     const { data, type, metadata } = await ns.get(object);
     expect([data, type, metadata.uid]).toEqual([object.data, object.type, object.metadata.uid]);
