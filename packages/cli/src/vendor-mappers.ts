@@ -31,7 +31,7 @@ function locate(specifier: string): URL {
   );
 }
 
-/** A vendor's build holds its own copy of the SDK, and those of 0.1 name roles differently and lack some fields. */
+/** A vendor's build holds its own copy of the SDK, and those before 0.3 name roles differently and lack some fields. */
 function asMapper(value: unknown): Mapper | undefined {
   const stated = textAt(value, "role");
   const writer = fieldAt(value, "isGenerator") ? "generator" : "service";

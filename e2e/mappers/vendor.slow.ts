@@ -1,6 +1,6 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import {
   attempt,
   binding,
@@ -11,11 +11,21 @@ import {
   userIn,
   rule,
 } from "../install/support/install.js";
-import { deployment, eventually, ref, root, secret, svcbind, useCluster } from "../support/index.js";
+import {
+  deployment,
+  eventually,
+  readManifests,
+  ref,
+  root,
+  secret,
+  svcbind,
+  useCluster,
+} from "../support/index.js";
 import type { Manifest, Namespace } from "../support/index.js";
 
 const HOME = "svcbind-system";
 const EXAMPLE = join(root, "examples/vendor-mapper");
+const EARLIER = join(root, "e2e/compatibility/fixtures/vendor");
 const cluster = useCluster({ crdFolders: [] });
 
 let folder: string;
@@ -80,6 +90,54 @@ test("the example is 30 lines or fewer, and passes its own tests", async () => {
     .join("");
   expect(code.split("\n").length).toBeLessThanOrEqual(30);
   await succeed([process.execPath, "--test", "dist/mapper.test.js"]);
+});
+
+test("the example of the earlier releases builds, and passes its tests", async () => {
+  const earlier = join(folder, "earlier");
+  cpSync(join(EARLIER, "example"), earlier, { recursive: true });
+  onTestFinished(() => rmSync(earlier, { recursive: true }));
+  await succeed(["npx", "tsc", "-p", earlier]);
+  expect(await succeed([process.execPath, "--test", "earlier/dist/mapper.check.js"])).toMatch(/pass 2/);
+});
+
+test.each(["0.1.0", "0.2.0"])(
+  "mappers that were built with the SDK of %s load with --mapper",
+  async (release) => {
+    const theirs = (kind: string, spec: object) => ({
+      ...mapper(kind, "db", spec),
+      apiVersion: vendors.apiVersion,
+    });
+    const alias = theirs("Alias", { service: ref(first) });
+    const objects = [
+      source,
+      first,
+      alias,
+      theirs("JdbcUrl", { service: ref(alias), driver: "mysql" }),
+      theirs("Refusal", { service: ref(source) }),
+    ];
+    if (release !== "0.1.0") objects.push(theirs("Greeting", {}));
+    const { stdout, stderr } = await svcbind(
+      ["render", "--mapper", join(EARLIER, `${release}.mjs`), "--show-secrets", "-f", "-", "-o", "json"],
+      {
+        input: JSON.stringify({ apiVersion: "v1", kind: "List", items: objects }),
+      },
+    );
+    expect(stdout, stderr).toContain(btoa("jdbc:mysql://db:5432/shop"));
+    expect(stdout.includes(btoa("hello"))).toBe(release !== "0.1.0");
+    expect(
+      JSON.parse(stdout).items.find(({ kind }: Manifest) => kind === "Refusal").status.conditions[0],
+    ).toMatchObject({ reason: "Refused", message: "ask again" });
+  },
+);
+
+test("beside recipe, a mapper needs no CRD, and alone it does", async () => {
+  await cluster.installCrds(...readManifests(join(root, "crds/recipe")));
+  const loading = ["--mapper", join(EARLIER, "0.2.0.mjs")];
+  const running = await cluster.run(["recipe", ...loading]);
+  await running.expectLog(/skipped: greeting needs the CRD/);
+  await running.expectLog('"controller":"recipe","msg":"started"');
+  const alone = await cluster.svcbind(["run", ...loading]);
+  expect([alone.code, alone.stderr]).toEqual([1, expect.stringContaining("needs the CRD")]);
 });
 
 test("the packed SDK's types catch a field that the schema lacks", async () => {
