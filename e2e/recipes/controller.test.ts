@@ -106,7 +106,7 @@ test("a Recipe writes its Secret, its status and its choices, once each", async 
   await ns.expectReady(await ns.create(given));
   await eventually(async () => {
     const written = (await cluster.writes(ACCOUNT, ns.name)).map(({ resource }) => resource);
-    expect(written.sort()).toEqual(["recipes", "recipes/status", "secrets"]);
+    expect(written.map(String).sort()).toEqual(["recipes", "recipes/status", "secrets"]);
   });
 });
 

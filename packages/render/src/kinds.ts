@@ -39,7 +39,7 @@ export class Kinds {
     this.#mappers = new Map(mappers.map((mapper) => [groupKind(mapper.definition), mapper]));
     this.definitions = [
       ...CORE_KINDS,
-      ...[...this.#mappers.values()].flatMap(({ definition, otherKinds = [] }) => [
+      ...[...this.#mappers.values()].flatMap(({ definition, otherKinds }) => [
         definition,
         ...otherKinds,
       ]),
@@ -62,7 +62,7 @@ export class Kinds {
   /** A kind that belongs to a mapper's controller, and is no mapper itself. */
   otherKindOf(type: TypeRef): OtherKind | undefined {
     return this.mappers
-      .flatMap(({ otherKinds = [] }) => otherKinds)
+      .flatMap(({ otherKinds }) => otherKinds)
       .find((each) => groupKind(each) === groupKind(type));
   }
 
