@@ -165,6 +165,7 @@ export const elasticsearch: Operator = {
     {
       title: "one's own password for elastic",
       objects: [elastic({ auth: { fileRealm: [{ secretName: "own" }] } }), realm("elastic")],
+      parameters: [{ user: "own" }],
     },
     { title: "no user elastic", objects: [elastic({ auth: { disableElasticUser: true } })], isRefused: true },
   ],

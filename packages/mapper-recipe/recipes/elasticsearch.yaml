@@ -5,6 +5,7 @@ spec:
   description: Elasticsearch from ECK
   service: { group: elasticsearch.k8s.elastic.co, kind: Elasticsearch }
   model: true
+  testedWith: "3.5.0"
   parameters:
     - { name: user, description: "A basic-auth Secret in spec.auth.fileRealm. Default: the user elastic." }
   steps:
@@ -49,7 +50,9 @@ spec:
             when: "!.spec.http.tls.selfSignedCertificate.disabled || .spec.http.tls.certificate.secretName"
           - { name: tls, source: ca, key: tls.crt, transform: [{ tlsModeFor: $host }] }
         sources:
-          - { id: user, name: "{$secret}" }
+          - id: user
+            name: "{$secret}"
+            advice: wait for it or, if a Secret in spec.auth.fileRealm has the user elastic, set the parameter user to that Secret's name
           - { id: service, kind: Service, name: "{.metadata.name}-es-http", optional: true }
           - { id: ca, name: "{.metadata.name}-es-http-certs-public", when: $isTls, optional: true }
         mappings:

@@ -7,6 +7,7 @@ spec:
   service:
     group: external-secrets.io
     kind: ExternalSecret
+  testedWith: "0.16.2"
   parameters:
     - name: type
       description: "The binding's type. Default: the entry type, or else external-secrets."
