@@ -20,6 +20,9 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["packages/*/src/**/*.test.ts", "scripts/*.test.ts"],
+          // Loading the packages anew for each file would take as long as the tests.
+          isolate: false,
+          restoreMocks: true,
           testTimeout: 60_000,
         },
       },

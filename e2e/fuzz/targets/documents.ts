@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { compile, loadFunctions, templateData, TemplateError } from "@svcbind/go-template";
 import { NotReady, parseJson } from "@svcbind/kube";
-import { Entries } from "@svcbind/mapper-sdk";
+import { Entries } from "@svcbind/mapper-sdk/internal";
 import { createAuthority } from "../../../packages/control-plane/src/authority.js";
 import { optionsOf } from "../../../packages/core/src/binding/options.js";
 import { certificatesIn, privateKeyIn } from "../../../packages/mapper-keystore/src/pem.js";

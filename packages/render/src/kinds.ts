@@ -39,10 +39,7 @@ export class Kinds {
     this.#mappers = new Map(mappers.map((mapper) => [groupKind(mapper.definition), mapper]));
     this.definitions = [
       ...CORE_KINDS,
-      ...[...this.#mappers.values()].flatMap(({ definition, otherKinds }) => [
-        definition,
-        ...otherKinds,
-      ]),
+      ...[...this.#mappers.values()].flatMap(({ definition, otherKinds }) => [definition, ...otherKinds]),
     ];
     this.#served = this.definitions
       .flatMap((definition) =>

@@ -192,13 +192,16 @@ describe("as installed", () => {
       ...Object.keys(MAPPERS).map((name): [string, string[], string[]] => [
         name,
         WRITES,
-        // A Password's controller notes on the resource that a password has been made.
+        // These two note on their own resources that a password has been made, and which account was chosen.
         [
           ...workloads,
-          ...plurals.filter((plural) => name !== "password" || !plural.startsWith("passwords.")),
+          ...plurals.filter(
+            (plural) => !["password", "recipe"].includes(name) || !plural.startsWith(`${name}s.`),
+          ),
         ],
       ]),
       ["password", ["create", "update", "delete"], plurals],
+      ["recipe", ["create", "update", "delete"], plurals],
       ["refresh", [...READS, ...WRITES], ["secrets", "configmaps", "deployments.apps"]],
       ["refresh", ["create", "update", "delete"], ["pods"]],
       ["recipe", WRITES, ["clusters.postgresql.cnpg.io", "clusterrecipes.mapping.service.binding"]],

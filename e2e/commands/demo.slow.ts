@@ -90,7 +90,8 @@ test("--keep prints commands that work as pasted, and Ctrl-C removes everything"
   await running.expectLog("Press Ctrl-C");
   const remaining = await afterStarting(running, "kube-controller-manager");
 
-  const commands = running.stdout.match(/^ {2}(export|kubectl|svcbind) .*/gm)!.join("\n");
+  const invitation = running.stdout.slice(running.stdout.indexOf("Try it in another terminal"));
+  const commands = invitation.match(/^ {2}(export|kubectl|svcbind) .*/gm)!.join("\n");
   const pasted = await shell(commands.replace(/svcbind explain .*/, '$& || echo "explain gave $?"'));
   expect(pasted).toMatchObject({ code: 0, stderr: "" });
   expect(pasted.stdout).toContain("typeprovider.mapping.service.binding/accounts");

@@ -184,7 +184,9 @@ describe("render and the controllers", () => {
     return {
       labels: metadata.labels,
       // The controller draws a revision at random, and render writes "new" for it.
-      annotations: JSON.parse(JSON.stringify(template.metadata.annotations ?? {}).replaceAll(/\b[\da-f]{16}\b/g, "new")),
+      annotations: JSON.parse(
+        JSON.stringify(template.metadata.annotations ?? {}).replaceAll(/\b[\da-f]{16}\b/g, "new"),
+      ),
       volumes: template.spec.volumes,
       env,
       volumeMounts,
