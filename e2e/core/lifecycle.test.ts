@@ -203,6 +203,8 @@ describe("a workload that is restored before its bindings", () => {
 
     await ns.delete(bindingOf("a"));
     await expectMounts(ns, restored, MOUNTS.slice(1));
+    await ns.expectReady(await ns.create(bindingOf("c")));
+    expect((await ns.get(restored)).metadata.generation).toBe(2);
   });
 
   test("loses those that never arrive", async () => {

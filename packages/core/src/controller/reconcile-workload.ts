@@ -10,7 +10,7 @@ import type { Context } from "./context.js";
 import type { Tracked } from "./ledger.js";
 import { knownBindings, locate, type Subject } from "./locate-workload.js";
 import { trimOwnership } from "./patch-workload.js";
-import { graceLeftMs, withSeen } from "./restore-grace.js";
+import { withSeen } from "./restore-grace.js";
 import { conclude, decide, flapsForMs, planFor, stampOf, stateOf } from "./workload-step.js";
 import type { Observed, StampedOutcome } from "./workload-step.js";
 import { WorkloadWriter } from "./workload-writer.js";
@@ -71,12 +71,13 @@ async function bind(
     tracked.seen,
     workload,
     inputs.bindings.map((each) => each.key),
+    restoreGrace,
   );
   tracked.seen = seen;
   if (memory.settledState && memory.settledState === stateOf(workload, inputs)) return;
 
   const proposal = planFrom(workload, inputs);
-  const graceMs = graceLeftMs(workload, restoreGrace, Date.now());
+  const graceMs = seen.graceEndsAt - Date.now();
   const mayYetArrive = (binding: string): boolean => graceMs > 0 && !seen.keys.has(binding);
   const { confirmed, isInDoubt, isWaiting } = await confirmRemovals(
     proposal.removed,

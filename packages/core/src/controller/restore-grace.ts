@@ -12,19 +12,24 @@ export interface RestoreGrace {
   watchingSince: number;
 }
 
-/** The bindings that have been seen to target one life of a workload. If one of them is absent, it was deleted. */
+/** What this core has seen of one life of a workload. */
 export interface SeenBindings {
   uid: string | undefined;
+  /** The bindings that have targeted it. If one of them is absent, it was deleted. */
   keys: ReadonlySet<string>;
+  /** Until when it waits for the others. Fixed at first sight, before this core's writes can look like an earlier one's. */
+  graceEndsAt: number;
 }
 
 export function withSeen(
   seen: SeenBindings | undefined,
-  { metadata }: KubeObject,
+  workload: KubeObject,
   keys: string[],
+  grace: RestoreGrace,
 ): SeenBindings {
-  const earlier = seen && seen.uid === metadata.uid ? seen.keys : [];
-  return { uid: metadata.uid, keys: new Set([...earlier, ...keys]) };
+  const { uid } = workload.metadata;
+  if (seen && seen.uid === uid) return { ...seen, keys: new Set([...seen.keys, ...keys]) };
+  return { uid, keys: new Set(keys), graceEndsAt: endOfGrace(workload, grace) };
 }
 
 /** A backup may hold our entry in `managedFields` too, with a time from before the workload was created. */
@@ -38,10 +43,9 @@ function wasWrittenByCore({ metadata }: KubeObject, createdAt: number): boolean 
   );
 }
 
-/** For how much longer the workload waits for the bindings that it arrived with. */
-export function graceLeftMs(workload: KubeObject, { ms, watchingSince }: RestoreGrace, now: number): number {
+function endOfGrace(workload: KubeObject, { ms, watchingSince }: RestoreGrace): number {
   const createdAt = Date.parse(workload.metadata.creationTimestamp ?? "") || 0;
   // An earlier core has bound it, so its bindings were there, and have been deleted since.
   if (createdAt < watchingSince && wasWrittenByCore(workload, createdAt)) return 0;
-  return Math.max(0, createdAt + ms - now);
+  return createdAt + ms;
 }
