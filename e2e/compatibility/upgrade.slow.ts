@@ -2,7 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { crd, eventually, readManifests, root, useCluster, type Manifest } from "../support/index.js";
+import { createAuthority } from "../../packages/control-plane/src/authority.js";
+import { crd, deployment, eventually, readManifests, root, secret, useCluster } from "../support/index.js";
+import type { Manifest } from "../support/index.js";
 import { expectPasswordsKept, isOurs } from "./support/stored.js";
 
 // RELEASE is a built checkout of an earlier release. RECORD names a file for fixtures/stored.
@@ -76,6 +78,78 @@ describe.runIf(RELEASE)("a cluster that an earlier release has filled", () => {
       ours.findLast(({ kind }) => kind === "GoV1Template")!,
       {},
     );
+  });
+});
+
+describe.runIf(RELEASE)("what an earlier release's bind made from built-in recipes", () => {
+  const cluster = useCluster({
+    crdFolders: [],
+    crds: [crd("postgresql.cnpg.io/v1", "Cluster"), crd("k8s.mariadb.com/v1alpha1", "MariaDB")],
+  });
+
+  test("gains TLS with no rollout, keeps its account, and follows the next rotation", async () => {
+    await cluster.installCrds(...readManifests(join(RELEASE!, "crds")));
+    const ns = await cluster.namespace();
+    const kubeconfig = await cluster.kubeconfigFor({ user: "earlier", groups: ["system:masters"] });
+    const earlier = (...args: string[]) =>
+      cluster.start([process.execPath, join(RELEASE!, "dist/svcbind.js"), ...args], { kubeconfig });
+    const named = (apiVersion: string, kind: string, name: string, spec = {}) => ({
+      apiVersion,
+      kind,
+      metadata: { name },
+      spec,
+    });
+    const mariadb = named("k8s.mariadb.com/v1alpha1", "MariaDB", "stock", {
+      username: "clerk",
+      database: "stock",
+    });
+    const login = secret("orders-app", { username: "app", password: "first", dbname: "app" });
+    const { cert } = await createAuthority();
+    await ns.apply([
+      named("postgresql.cnpg.io/v1", "Cluster", "orders"),
+      login,
+      secret("orders-ca", { "ca.crt": cert }),
+      mariadb,
+      secret("stock-password", { password: "clerk's" }),
+      secret("stock-root", { password: "root's" }),
+      secret("stock-ca-bundle", { "ca.crt": cert }),
+      deployment("shop"),
+      deployment("site"),
+    ]);
+    const controllers = earlier("run", "all");
+    for (const pair of [
+      ["cluster/orders", "deploy/shop"],
+      ["mariadb/stock", "deploy/site"],
+    ]) {
+      const flags = ["-n", ns.name, "--env-from", "DB_", "--timeout", "60"];
+      expect(await earlier("bind", ...pair, ...flags).result()).toMatchObject({ code: 0 });
+    }
+    await controllers.stop();
+    const templates = () =>
+      Promise.all(["shop", "site"].map(async (name) => (await ns.get(deployment(name))).spec.template));
+    const before = await templates();
+
+    await cluster.installCrds(...readManifests(join(root, "crds")));
+    await cluster.run(["all"]);
+    const [orders, stock] = ["orders", "stock"].map((name) =>
+      named("mapping.service.binding/v1alpha2", "Recipe", name),
+    );
+    await eventually(async () => {
+      expect(await ns.entries(orders!)).toMatchObject({
+        password: "first",
+        uri: expect.stringMatching(/sslmode=require$/),
+      });
+      expect((await ns.get(stock!)).status.account).toBe("clerk");
+    });
+    await ns.patch(mariadb, { spec: { username: null } });
+    await ns.expectCondition(stock!, { type: "Ready", status: "False", reason: "ChoiceGone" });
+    expect(await ns.entries(stock!)).toMatchObject({ username: "clerk", password: "clerk's" });
+    const site = named("servicebinding.io/v1", "ServiceBinding", "site-stock");
+    await ns.expectCondition(site, { type: "UpToDate", status: "False" });
+    expect(await templates()).toEqual(before);
+
+    await ns.patch(login, { stringData: { password: "second" } });
+    await eventually(async () => expect((await templates())[0]).not.toEqual(before[0]));
   });
 });
 

@@ -2,14 +2,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ControlPlane } from "@svcbind/control-plane";
 import { connect } from "@svcbind/conventions";
-import {
-  Client,
-  ConnectionError,
-  Discovery,
-  hasStatus,
-  NotReady,
-  resourcePath,
-} from "@svcbind/kube";
+import { Client, ConnectionError, Discovery, hasStatus, NotReady, resourcePath } from "@svcbind/kube";
 import { freeAddress } from "../support/address.js";
 import { readManifests, type Manifest } from "../support/manifests.js";
 import { Journal, STORE_AS_JSON } from "./journal.js";
