@@ -58,7 +58,11 @@ function tlsFaults(facts: Facts, made: Made) {
   const hosts = facts.endpoints.map(addressOf).join(", ");
 
   if (facts.authority === undefined) {
-    if (!servers.some(covers)) return [];
+    // ECK issues a certificate even with TLS off, and then calls its port http.
+    const { host, port } = facts.endpoints[0]!;
+    const ports = made.find("Service", host.split(".")[0]!)?.spec.ports ?? [];
+    const isPlain = ports.some((each: any) => each.port === port && each.name === "http");
+    if (!servers.some(covers) || (isPlain && !usesTls(facts))) return [];
     return [
       `there is a certificate for ${hosts}, but the binding has ${usesTls(facts) ? "no authority" : "no TLS"}`,
     ];

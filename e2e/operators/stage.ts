@@ -124,7 +124,8 @@ export class Stage {
       const hosts = services.flatMap((service) =>
         ["", ".cluster.local"].map((domain) => `${service}.${namespace}.svc${domain}`),
       );
-      const { cert, key } = await issue(this.authority, ["server", ...hosts]);
+      // ECK takes no other kind of key.
+      const { cert, key } = await issue(this.authority, ["server", ...hosts], { rsa: true });
       await this.#add(
         namespace,
         secret(name, { "ca.crt": this.authority.cert, "tls.crt": cert, "tls.key": key }),

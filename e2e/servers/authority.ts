@@ -17,13 +17,19 @@ export function createAuthority() {
 }
 
 /** A certificate for a server of these names, or for the client that the first one names. */
-export function issue(authority: KeyPair, names: readonly string[], { expired = false } = {}) {
+export function issue(authority: KeyPair, names: readonly string[], { expired = false, rsa = false } = {}) {
   const alternatives = names.map((name) => `${isIP(name) ? "IP" : "DNS"}:${name}`);
   const extensions = [`subjectAltName=${alternatives.join(",")}`, "extendedKeyUsage=serverAuth,clientAuth"];
-  return certify(names[0]!, extensions, authority, expired ? -1 : 30);
+  return certify(names[0]!, extensions, authority, expired ? -1 : 30, rsa);
 }
 
-async function certify(name: string, extensions: string[], issuer?: KeyPair, days = 30): Promise<KeyPair> {
+async function certify(
+  name: string,
+  extensions: string[],
+  issuer?: KeyPair,
+  days = 30,
+  rsa = false,
+): Promise<KeyPair> {
   const cwd = await mkdtemp(join(tmpdir(), "svcbind-certificate-"));
   const openssl = (words: string, ...args: string[]) =>
     run("openssl", [...words.split(" "), ...args], { cwd });
@@ -31,7 +37,7 @@ async function certify(name: string, extensions: string[], issuer?: KeyPair, day
     await writeFile(join(cwd, "extensions"), extensions.join("\n"));
     if (issuer) await writeFile(join(cwd, "issuer"), issuer.cert + issuer.key);
     await openssl(
-      "req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out request -subj",
+      `req -newkey ${rsa ? "rsa:2048" : "ec -pkeyopt ec_paramgen_curve:P-256"} -nodes -keyout key -out request -subj`,
       `/CN=${name}`,
     );
     const signer = issuer ? "-CA issuer" : "-key key";

@@ -54,7 +54,7 @@ spec:
             name: "{$secret}"
             advice: wait for it or, if a Secret in spec.auth.fileRealm has the user elastic, set the parameter user to that Secret's name
           - { id: service, kind: Service, name: "{.metadata.name}-es-http", optional: true }
-          - { id: ca, name: "{.metadata.name}-es-http-certs-public", when: $isTls, optional: true }
+          - { id: ca, name: "{.metadata.name}-es-http-certs-public", when: $isTls }
         mappings:
           - { name: type, value: elasticsearch }
           - { name: provider, value: eck }

@@ -7,6 +7,7 @@ import type { Facts } from "@svcbind/service-model";
 import { chooseRecipe } from "./choose.js";
 import { clusterRecipeKind } from "./cluster-recipe.js";
 import { derive } from "./derive.js";
+import { refuseDowngrade } from "./downgrade.js";
 import { follow, titleOf, within, type Stated } from "./follow.js";
 import { bindsSecrets, describeKind, recipeNames, type Recipe } from "./library.js";
 import { resolveParameters } from "./parameters.js";
@@ -92,6 +93,7 @@ export const recipeMapper = defineMapper({
       }),
     );
     const { model, omit = [], omitIfEmpty = [] } = recipe.spec;
+    if (model) refuseDowngrade(context.previous, facts);
     if (model && !bindsSecrets(recipe.spec)) entries.delete(ADMINISTRATOR);
     for (const name of omit) entries.delete(name);
     for (const name of omitIfEmpty) if (entries.get(name)?.length === 0) entries.delete(name);
