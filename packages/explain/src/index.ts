@@ -1,4 +1,5 @@
 export { awaitArrival, formatArrival } from "./arrival.js";
+export { checkEntries } from "./checks/entries.js";
 export { checkAddress, SERVICE } from "./checks/address.js";
 export { annotationMistakes } from "./checks/annotation-mistakes.js";
 export type { Checkup } from "./checks/checkup.js";
