@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { Program, Workspace } from "@svcbind/control-plane";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-const MS_PER_TICK = 10;
+export const MS_PER_TICK = 10;
 
 /** The built command in a process of its own, with no variable or flag that would tune Node. */
 export class Controller {
@@ -14,21 +13,26 @@ export class Controller {
 
   constructor(
     private readonly workspace: Workspace,
+    private readonly name: string,
+    /** Node's arguments. */
     private readonly args: readonly string[],
     private readonly kubeconfig: string,
-    private readonly profile: string | undefined,
   ) {}
+
+  /** Resolves once it serves. */
+  async launch(): Promise<void> {
+    let logs = "";
+    this.#program = this.workspace.run(process.execPath, this.args, {
+      name: this.name,
+      env: { KUBECONFIG: this.kubeconfig },
+      onOutput: (text) => (logs += text),
+    });
+    await this.#program.until(async () => logs.includes('"msg":"started"'));
+  }
 
   /** Resolves once it has gone through all that exists, and so has stopped using the CPU. */
   async start(): Promise<void> {
-    let logs = "";
-    const profiling = this.profile ? ["--cpu-prof", `--cpu-prof-dir=${this.profile}`] : [];
-    this.#program = this.workspace.run(
-      process.execPath,
-      [...profiling, join(root, "dist/svcbind.js"), "run", ...this.args],
-      { name: this.args[0]!, env: { KUBECONFIG: this.kubeconfig }, onOutput: (text) => (logs += text) },
-    );
-    await this.#program.until(async () => logs.includes('"msg":"started"'));
+    await this.launch();
     for (let before = -Infinity; this.cpuMs - before > MS_PER_TICK; await sleep(300)) before = this.cpuMs;
   }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ControlPlane } from "@svcbind/control-plane";
 import type { Api } from "./api.js";
 import { root } from "./controller.js";
-import { DATABASE } from "./objects.js";
+import { CLUSTER, DATABASE } from "./objects.js";
 
 const HOME = "svcbind-system";
 const CONFIGURATION = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/svcbind-webhook";
@@ -22,13 +22,11 @@ export async function installManifests(plane: ControlPlane, api: Api, bin: strin
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",
     metadata: { name: "read-databases", labels },
-    rules: [
-      {
-        apiGroups: [DATABASE.apiVersion.split("/")[0]],
-        resources: ["databases"],
-        verbs: ["get", "list", "watch"],
-      },
-    ],
+    rules: [DATABASE, CLUSTER].map(({ apiVersion, kind }) => ({
+      apiGroups: [apiVersion.split("/")[0]],
+      resources: [`${kind.toLowerCase()}s`],
+      verbs: ["get", "list", "watch"],
+    })),
   });
   const value = { url: `https://${webhookAddress}` };
   const patch = [{ op: "replace", path: "/webhooks/0/clientConfig", value }];

@@ -1,13 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { findKubernetes } from "@svcbind/control-plane";
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
+import { root } from "./controller.js";
 import { MEASURES, SCALE, type Measure, type MeasureName, type Result } from "./measures.js";
 import { watchNoise } from "./noise.js";
 import { plot } from "./plot.js";
 import { rowsOf, type Row } from "./rows.js";
-import type { Figures, Side } from "./scenario.js";
+import type { Figures } from "./scenario.js";
 import { Site } from "./site.js";
 import { digits, formatTable } from "./table.js";
 
@@ -19,6 +20,7 @@ interface Flags {
   rest: number;
   idle: number;
   installed?: boolean;
+  beside?: string[];
   json: string;
   plot?: string;
   profile?: string;
@@ -36,10 +38,16 @@ const command = new Command("npm run bench --")
   .option("--size <count>", `objects in a burst; many-* have ${SCALE} times that`, count, 1000)
   .option("--samples <count>", "single bindings and rotations in a trial", count, 100)
   .option("--pairs <count>", "trials of each side", count, 3)
-  .option("--large-runs <count>", "trials of many-* and at-rest", count, 1)
+  .option("--large-runs <count>", "trials of many-*, fleet and at-rest", count, 1)
   .option("--rest <seconds>", "how long controllers are left alone", count, 3)
   .option("--idle <seconds>", "how long the measure at-rest lasts", count, 900)
   .option("--installed", "under the shipped roles and policies, with the webhook on")
+  .addOption(
+    new Option("--beside <folders...>", "also measure the releases that are built there").conflicts([
+      "installed",
+      "profile",
+    ]),
+  )
   .option("--json <file>", "where every figure goes", "bench.json")
   .option("--plot <file>", "write an SVG of the times")
   .option("--profile <folder>", "run only our side, and write its CPU profiles there")
@@ -47,15 +55,17 @@ const command = new Command("npm run bench --")
 const flags = command.opts<Flags>();
 if (process.platform !== "linux") command.error("error: the benchmark reads /proc, so it needs Linux");
 
-function trialsOf(measure: MeasureName): { measure: MeasureName; side: Side }[] {
-  const { hasFloor, isLarge, isLong }: Measure = MEASURES[measure];
-  // Neither side always goes first.
-  const sidesOf = (pair: number): Side[] =>
-    !hasFloor || flags.profile ? ["ours"] : pair % 2 ? ["floor", "ours"] : ["ours", "floor"];
-  const pairs = Array.from({ length: isLarge || isLong ? flags.largeRuns : flags.pairs }, (_, pair) =>
-    sidesOf(pair),
-  );
-  return pairs.flat().map((side) => ({ measure, side }));
+type Plan = Pick<Result, "measure" | "side" | "release">;
+
+function trialsOf(measure: MeasureName): Plan[] {
+  const { hasFloor, isLarge, isLong, isComparable }: Measure = MEASURES[measure];
+  const releases = [undefined, ...((isComparable && flags.beside) || [])];
+  const round: Plan[] = releases.map((release) => ({ measure, side: "ours", release }));
+  if (hasFloor && !flags.profile) round.push({ measure, side: "floor", release: undefined });
+  // No side always goes first.
+  return Array.from({ length: isLarge || isLong ? flags.largeRuns : flags.pairs }, (_, index) =>
+    index % 2 ? round.toReversed() : round,
+  ).flat();
 }
 
 const bin = await findKubernetes({ env: process.env, onProgress: console.error });
@@ -66,10 +76,11 @@ const trials = names
 const hardware = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 const machine = { hardware, node: process.version, kubernetes: "", loadBefore: loadavg()[0]! };
 
-async function runTrial(measure: MeasureName, side: Side): Promise<Figures> {
+async function runTrial({ measure, side, release }: Plan): Promise<Figures> {
   const { scenario, isLarge }: Measure = MEASURES[measure];
   const site = await Site.start({
     bin,
+    checkout: release ? resolve(release) : root,
     restSeconds: flags.rest,
     idleSeconds: flags.idle,
     installed: flags.installed ?? false,
@@ -84,26 +95,32 @@ async function runTrial(measure: MeasureName, side: Side): Promise<Figures> {
 }
 
 const results: Result[] = [];
+const rowsFor = (release: string | undefined): Row[] =>
+  rowsOf(
+    results.filter((each) => each.side === "floor" || each.release === release),
+    flags.size,
+  );
 let rows: Row[] = [];
-for (const { measure, side } of trials) {
-  process.stderr.write(`[${results.length + 1}/${trials.length}] ${measure}, ${side}: `);
+for (const trial of trials) {
+  const { measure, side, release } = trial;
+  process.stderr.write(`[${results.length + 1}/${trials.length}] ${measure}, ${release ?? side}: `);
   const noise = watchNoise();
-  const figures = await runTrial(measure, side);
+  const figures = await runTrial(trial);
   const noisePercent = noise();
   console.error(
     Object.entries({ ...figures, noisePercent })
       .map(([name, value]) => `${name} ${digits(value)}`)
       .join(", "),
   );
-  results.push({ measure, side, noisePercent, figures });
+  results.push({ ...trial, noisePercent, figures });
   // A run that is cut short keeps what it has.
-  rows = rowsOf(results, flags.size);
+  rows = rowsFor(undefined);
   writeFileSync(flags.json, `${JSON.stringify({ machine, flags, rows, results }, undefined, 2)}\n`);
   if (flags.plot) writeFileSync(flags.plot, plot(rows));
 }
 
 console.log(`
-${formatTable(rows)}
+${formatTable(rows, new Map(flags.beside?.map((folder) => [basename(folder), rowsFor(folder)])))}
 
 ${hardware}; Node ${machine.node}; Kubernetes ${machine.kubernetes}
 Other programs took at most ${Math.max(...results.map(({ noisePercent }) => noisePercent))}% of the machine in any trial.

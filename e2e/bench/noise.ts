@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 
 const sum = (fields: string[]): number => fields.reduce((total, field) => total + Number(field), 0);
 
-function ticks(): { all: number; others: number } {
+/** Of the whole machine, and of the busy ones those that are neither this process's nor its ended children's. */
+export function ticks(): { all: number; others: number } {
   const machine = readFileSync("/proc/stat", "utf8").split(/\s+/).slice(1, 9);
   // This process, and the children that it has seen end.
   const own = readFileSync("/proc/self/stat", "utf8").split(") ")[1]!.split(" ").slice(11, 15);

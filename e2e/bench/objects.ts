@@ -9,9 +9,9 @@ export const JSONPATH = { apiVersion: MAPPING, kind: "JSONPath" };
 export const GO_TEMPLATE = { apiVersion: MAPPING, kind: "GoV1Template" };
 export const TYPE_PROVIDER = { apiVersion: MAPPING, kind: "TypeProvider" };
 export const RECIPE = { apiVersion: MAPPING, kind: "Recipe" };
-export const CLUSTER_RECIPE = { apiVersion: MAPPING, kind: "ClusterRecipe" };
 export const EXPORT = { apiVersion: MAPPING, kind: "BindingExport" };
 export const IMPORT = { apiVersion: MAPPING, kind: "BindingImport" };
+export const CLUSTER = { apiVersion: "postgresql.cnpg.io/v1", kind: "Cluster" };
 /** Stands for an operator's kind. */
 export const DATABASE = { apiVersion: "bench.example.com/v1", kind: "Database" };
 

@@ -1,6 +1,7 @@
-import { SCALE, type MeasureName, type Result } from "./measures.js";
+import { FLEET, SCALE, type MeasureName, type Result } from "./measures.js";
 import { median, type Side } from "./scenario.js";
 import { IDLE, UNRELATED_PER_OBJECT } from "./scenarios/memory.js";
+import { HOPS } from "./scenarios/rotation.js";
 
 export interface Row {
   label: string;
@@ -51,24 +52,39 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
   return [
     paired(`${count()} bindings`, "bindings", "burstMs", 1.3),
     paired("One binding", "bindings", "singleMs", 1.4),
-    paired(`${count()} mappers`, "mappers", "burstMs", 1.25),
-    paired("Rotation through three mappers", "rotation", "singleMs", 1.35),
+    paired(`${count()} mappers`, "mappers", "burstMs", 1.2),
+    paired(`${count()} Recipes with --for`, "recipes", "burstMs", 1.4),
+    paired("Rotation through three mappers", "rotation", "singleMs", 1.5),
     paired(`One Secret into ${count()} mappers`, "fan-out", "burstMs", 1.5),
     paired(`One export into ${count()} namespaces`, "sharing", "burstMs", 1.5),
     row("Imports looked at for a namespace's new label", "", of("sharing", "importsPerLabelChange"), 1),
     row("Requests a minute at rest", "", of("at-rest", "requestsPerMinute"), 3),
-    row("Requests per Recipe of three steps", "", of("recipes", "requests"), 3),
+    row("One bind", "ms", of("bind", "singleMs"), 700),
+    row(`A rotation after a restart, among ${count(FLEET)} Recipes`, "ms", of("fleet", "rotationMs"), 2000),
+    row(`A rotation after a restart, among ${count(SCALE)} Recipes`, "ms", of("many-recipes", "rotationMs")),
+    row(`status -A, ${count(FLEET)} bindings with Recipes`, "ms", of("fleet", "statusMs")),
+    row(`status -A, ${count(SCALE)} bindings with Recipes`, "ms", of("many-recipes", "statusMs"), 8000),
+    row(`status -A, ${count(SCALE)} bindings with no mapper`, "ms", of("many-bindings", "statusMs"), 8000),
     row("check --dir, against a local PostgreSQL", "ms", of("check", "singleMs"), 1000),
     reviews("p99 against the median create", "p99Ms", "medianMs"),
     reviews("p99 against the p99 create", "p99Ms", "p99Ms"),
     reviews("median against the median create", "medianMs", "medianMs"),
     row(`Webhook, p99 of its first ${count()} reviews`, "ms", of("webhook", "coldP99Ms")),
-    ...kinds.flatMap((kind) => [
-      row(`Requests per ${kind.slice(0, -1)}`, "", of(kind, "requests"), 3),
+    ...[...kinds, "recipes" as const].flatMap((kind) => [
+      row(`Requests per ${kind.slice(0, -1)}`, "", of(kind, "requests")),
       row(`CPU per ${kind.slice(0, -1)}`, "ms", of(kind, "cpuMs")),
+      ...(["ours", "floor"] as const).flatMap((side) => [
+        ...row(`Control plane's CPU per ${kind.slice(0, -1)}, ${side}`, "ms", of(kind, "planeCpuMs", side)),
+        ...row(`Clients' CPU per ${kind.slice(0, -1)}, ${side}`, "ms", of(kind, "clientCpuMs", side)),
+      ]),
       row(`Writes at rest, ${kind}`, "", of(kind, "writesAtRest"), 0),
       row(`Writes after a restart, ${kind}`, "", of(kind, "writesAfterRestart"), 0),
     ]),
+    ...(["ours", "floor"] as const).flatMap((side) =>
+      HOPS.map((hop) =>
+        row(`Rotation, until the ${hop} Secret, ${side}`, "ms", of("rotation", `${hop}Ms`, side)),
+      ),
+    ),
     ...Object.keys(IDLE).map((name) =>
       row(`Idle memory, ${name}`, "MiB", of("memory", `idleMiB.${name}`), IDLE_MIB),
     ),

@@ -1,4 +1,5 @@
-import type { Controller } from "./controller.js";
+import { MS_PER_TICK, type Controller } from "./controller.js";
+import { ticks } from "./noise.js";
 import type { Site } from "./site.js";
 
 export type Side = "ours" | "floor";
@@ -15,6 +16,8 @@ export interface Trial {
   samples: number;
 }
 
+export const MOST_COMMAND_SAMPLES = 20;
+
 /** Throws if any result is wrong. */
 export type Scenario = (trial: Trial) => Promise<Figures>;
 
@@ -27,19 +30,27 @@ export function quantile(values: readonly number[], fraction: number): number {
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
 
-/** Times a burst and, where a controller does the work, says what it cost for each object. */
+/** Times a burst, and says what each object cost the controller, the clients, and the rest: the control plane. */
 export async function measureBurst(
   { site, size }: Trial,
   controller: Controller | undefined,
   burst: () => Promise<number>,
 ): Promise<Figures> {
-  if (!controller) return { burstMs: await burst() };
+  const spent = (): [number, number, number] => {
+    const [own, { user, system }] = [controller?.cpuMs ?? 0, process.cpuUsage()];
+    return [own, (user + system) / 1000, ticks().others * MS_PER_TICK - own];
+  };
   const requests = (await site.requests()).length;
-  const { cpuMs } = controller;
+  const before = spent();
   const burstMs = await burst();
+  const [cpuMs = 0, clientCpuMs = 0, planeCpuMs = 0] = spent().map(
+    (ms, index) => (ms - before[index]!) / size,
+  );
   return {
     burstMs,
-    cpuMs: (controller.cpuMs - cpuMs) / size,
+    cpuMs,
+    clientCpuMs,
+    planeCpuMs,
     requests: ((await site.requests()).length - requests) / size,
   };
 }

@@ -1,22 +1,26 @@
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { ControlPlane } from "@svcbind/control-plane";
 import { freeAddress } from "../support/address.js";
 import { readAuditLog, writeVerbs, type AuditedRequest } from "../support/audit.js";
 import { crd, readManifests } from "../support/manifests.js";
 import { Api } from "./api.js";
-import { Controller, root } from "./controller.js";
+import { Controller } from "./controller.js";
 import { accountOf, installManifests } from "./installation.js";
-import { DATABASE } from "./objects.js";
+import { CLUSTER, DATABASE } from "./objects.js";
 
 export interface SiteOptions {
   bin: string;
+  /** The built checkout that is measured. */
+  checkout: string;
   /** How long controllers are left alone, before their memory is read or their writes at rest are counted. */
   restSeconds: number;
   /** How long the requests of an idle installation are followed. */
   idleSeconds: number;
-  /** A folder for the controllers' CPU profiles. */
+  /** A folder for the CPU profiles of controllers and commands. */
   profile: string | undefined;
   /** Under the shipped roles and policies, with the webhook running beside the core. */
   installed: boolean;
@@ -39,7 +43,8 @@ export class Site {
   }
 
   static async start(options: SiteOptions): Promise<Site> {
-    const crds = [...readManifests(join(root, "crds")), crd(DATABASE.apiVersion, DATABASE.kind)];
+    const operators = [DATABASE, CLUSTER].map(({ apiVersion, kind }) => crd(apiVersion, kind));
+    const crds = [...readManifests(join(options.checkout, "crds")), ...operators];
     const plane = await ControlPlane.start({ bin: options.bin, audit: true, crds });
     const site = new Site(plane, options, await freeAddress());
     if (options.installed) {
@@ -56,10 +61,23 @@ export class Site {
     const kubeconfig = await (installed
       ? accountOf(this.plane, this.api, args[0]!)
       : this.plane.writeKubeconfig({ user: USER, groups: ["system:masters"] }));
-    const controller = new Controller(this.plane.workspace, args, kubeconfig, this.options.profile);
+    const controller = new Controller(
+      this.plane.workspace,
+      args[0]!,
+      this.#nodeArgs("run", ...args),
+      kubeconfig,
+    );
     this.#controllers.push(controller);
     await controller.start();
     return controller;
+  }
+
+  /** Times `svcbind ARGS…` as the administrator, from its start to its exit. Throws unless that is with 0. */
+  async command(...args: string[]): Promise<{ ms: number; output: string }> {
+    const options = { env: { KUBECONFIG: this.plane.kubeconfig }, maxBuffer: Infinity };
+    const startedAt = performance.now();
+    const { stdout } = await promisify(execFile)(process.execPath, this.#nodeArgs(...args), options);
+    return { ms: performance.now() - startedAt, output: stdout };
   }
 
   runWebhook(): Promise<Controller> {
@@ -101,5 +119,11 @@ export class Site {
     await Promise.all(this.#controllers.map((controller) => controller.stop()));
     this.api.close();
     await this.plane.stop();
+  }
+
+  #nodeArgs(...args: string[]): string[] {
+    const { profile, checkout } = this.options;
+    const profiling = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [];
+    return [...profiling, join(checkout, "dist/svcbind.js"), ...args];
   }
 }

@@ -16,10 +16,16 @@ function cellsOf({ label, unit, value, least, most, goal, oursMs, againstMs }: R
   ];
 }
 
-/** In Markdown, which reads well in a terminal too. */
-export function formatTable(rows: readonly Row[]): string {
-  const header = ["Measure", "Median", "Spread", "Goal, at most", "Times"];
-  const body = rows.map(cellsOf);
+/** In Markdown, which reads well in a terminal too. Each earlier release gets a column of its medians. */
+export function formatTable(rows: readonly Row[], releases: ReadonlyMap<string, Row[]>): string {
+  const header = ["Measure", "Median", "Spread", "Goal, at most", "Times", ...releases.keys()];
+  const body = rows.map((row) => [
+    ...cellsOf(row),
+    ...[...releases.values()].map((others) => {
+      const other = others.find(({ label }) => label === row.label);
+      return other ? digits(other.value) : "";
+    }),
+  ]);
   const widths = header.map((_, column) =>
     Math.max(...[header, ...body].map((cells) => cells[column]!.length)),
   );

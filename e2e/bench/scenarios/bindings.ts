@@ -10,10 +10,12 @@ import {
   isReady,
   namespacesOf,
   readyStatus,
+  secretOf,
   type App,
 } from "../objects.js";
 import { Observer } from "../observer.js";
 import { measureBurst, measureRest, median, type Figures, type Trial } from "../scenario.js";
+import type { Site } from "../site.js";
 
 export const workload = (app: App): Manifest => ({ ...deployment(app.name), metadata: app });
 
@@ -62,6 +64,13 @@ async function check(api: Api, all: readonly App[]): Promise<void> {
   }
 }
 
+/** `status -A`, which must find this many bindings, all of them Ready. */
+export async function timeStatus(site: Site, count: number): Promise<number> {
+  const { ms, output } = await site.command("status", "--all-namespaces");
+  assert.equal(output.match(/^\S+-\d+ .* Ready /gm)?.length, count, output.slice(0, 2000));
+  return ms;
+}
+
 /** A burst of bindings, each with its own service and Deployment, and then single ones. */
 export async function bindings(trial: Trial): Promise<Figures> {
   const { site, side, size, samples } = trial;
@@ -87,4 +96,13 @@ export async function bindings(trial: Trial): Promise<Figures> {
   const rest = await measureRest(site, core);
   await check(api, all);
   return { ...burst, ...rest, singleMs: median(times) };
+}
+
+/** The same, and then `status -A`, for which the Secrets must exist. */
+export async function bindingsAndStatus(trial: Trial): Promise<Figures> {
+  const figures = await bindings(trial);
+  const { site, size, samples } = trial;
+  const all = [...apps("app", size), ...apps("single", samples, 1)];
+  await site.api.createAll(all.map((app) => secretOf(app, { type: "postgresql", password: app.name })));
+  return { ...figures, statusMs: await timeStatus(site, all.length) };
 }

@@ -1,17 +1,11 @@
-import { execFile } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { startServer } from "../../servers/index.js";
-import { median, type Figures, type Trial } from "../scenario.js";
-
-const BUNDLE = fileURLToPath(new URL("../../../dist/svcbind.js", import.meta.url));
-const MOST_SAMPLES = 20;
+import { median, MOST_COMMAND_SAMPLES, type Figures, type Trial } from "../scenario.js";
 
 /** The whole of `svcbind check --dir`, from its start to its exit, against a local PostgreSQL over verified TLS. */
-export async function check({ samples }: Trial): Promise<Figures> {
+export async function check({ site, samples }: Trial): Promise<Figures> {
   const server = await startServer("postgresql");
   const directory = await mkdtemp(join(tmpdir(), "svcbind-binding-"));
   try {
@@ -19,11 +13,10 @@ export async function check({ samples }: Trial): Promise<Figures> {
     const entries = { type, host, port: `${port}`, username, password, database, "ca.crt": authority };
     for (const [name, value] of Object.entries(entries)) await writeFile(join(directory, name), value);
     const times: number[] = [];
-    while (times.length < Math.min(samples, MOST_SAMPLES)) {
-      const start = performance.now();
-      const { stdout } = await promisify(execFile)(process.execPath, [BUNDLE, "check", "--dir", directory]);
-      times.push(performance.now() - start);
-      if (!/logged in[^]*server verified/.test(stdout)) throw new Error(`check did not log in:\n${stdout}`);
+    while (times.length < Math.min(samples, MOST_COMMAND_SAMPLES)) {
+      const { ms, output } = await site.command("check", "--dir", directory);
+      times.push(ms);
+      if (!/logged in[^]*server verified/.test(output)) throw new Error(`check did not log in:\n${output}`);
     }
     return { singleMs: median(times) };
   } finally {

@@ -1,50 +1,29 @@
-import type { Manifest } from "../../support/manifests.js";
 import { inBurst } from "../api.js";
-import {
-  apps,
-  CLUSTER_RECIPE,
-  database,
-  DATABASE,
-  isReady,
-  namespacesOf,
-  RECIPE,
-  type App,
-} from "../objects.js";
+import { apps, isReady, namespacesOf, RECIPE, type App } from "../objects.js";
 import { Observer } from "../observer.js";
-import { checkOutputs } from "../outputs.js";
-import { measureBurst, type Figures, type Trial } from "../scenario.js";
-import { account, mapped } from "./mappers.js";
-import { CHAIN } from "./rotation.js";
+import { checkOutputs, mapByHand } from "../outputs.js";
+import { entriesFor, publishedFor, recipeFor } from "../postgresql.js";
+import { measureBurst, measureRest, type Figures, type Trial } from "../scenario.js";
 
-const recipe = (app: App): Manifest => ({
-  ...RECIPE,
-  metadata: app,
-  spec: { service: { ...DATABASE, name: app.name } },
-});
-
-/** A burst of Recipes, whose three steps are the mappers of the rotation. */
+/** A burst of Recipes for Django, each with its own CloudNativePG cluster. */
 export async function recipes(trial: Trial): Promise<Figures> {
-  const { site, size } = trial;
+  const { site, side, size } = trial;
   const { api } = site;
   const all = apps("app", size);
-  const steps = CHAIN.map(({ kind, spec }) => ({ kind, spec: { ...spec, service: undefined } }));
-  const service = { group: DATABASE.apiVersion.split("/")[0], kind: DATABASE.kind };
-  await api.create({ ...CLUSTER_RECIPE, metadata: { name: "bench" }, spec: { service, steps } });
   await api.createAll(namespacesOf(all));
-  await api.createAll(all.flatMap((app) => [database(app), account(app)]));
+  await api.createAll(all.flatMap(publishedFor));
 
-  const controller = await site.run("recipe");
+  const controller = side === "ours" ? await site.run("recipe") : undefined;
+  const map = (app: App): Promise<unknown> =>
+    controller ? api.create(recipeFor(app)) : mapByHand(api, recipeFor(app), entriesFor(app));
   const observer = await Observer.of(api, RECIPE);
   const burst = await measureBurst(trial, controller, () =>
-    observer.time(size, isReady, () => inBurst(all, (app) => api.create(recipe(app)))),
+    observer.time(size, isReady, () => inBurst(all, map)),
   );
-  const entries = (app: App): Record<string, string> => {
-    const { host, password } = mapped(app);
-    return { ...mapped(app), uri: `postgresql://${app.name}:${password}@${host}`, type: "postgresql" };
-  };
+  const rest = await measureRest(site, controller);
   await checkOutputs(
     api,
-    all.map((app) => [recipe(app), entries(app)]),
+    all.map((app) => [recipeFor(app), entriesFor(app)]),
   );
-  return { ...burst, peakMiB: controller.peakMiB };
+  return { ...burst, ...rest };
 }

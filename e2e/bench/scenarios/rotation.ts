@@ -17,6 +17,9 @@ import { account, jsonPath, mapped } from "./mappers.js";
 // Lets the last status be written, so that one rotation does not slow the next.
 const GAP_MS = 25;
 
+/** The Secrets that a new password passes through. */
+export const HOPS = ["source", "first", "second", "third"];
+
 const app = { namespace: "chain", name: "app" };
 const first = jsonPath(app);
 const mappings = [{ name: "uri", value: "postgresql://{{ .username }}:{{ .password }}@{{ .host }}" }];
@@ -60,16 +63,23 @@ export async function rotation({ site, side, samples }: Trial): Promise<Figures>
     await Promise.all(reports);
   };
   const observer = await Observer.of(api, SECRET);
-  const times: number[] = [];
+  const timelines: number[][] = [];
   let password = "";
-  while (times.length < samples) {
-    password = `rotated-${times.length}`;
-    const isDone = (secret: Manifest): boolean =>
-      "type" in entriesOf(secret) && entriesOf(secret).password === password;
-    times.push(await observer.time(1, isDone, () => rotate(password)));
+  while (timelines.length < samples) {
+    password = `rotated-${timelines.length}`;
+    const [startedAt, timeline] = [performance.now(), [] as number[]];
+    const isReached = (secret: Manifest): boolean =>
+      Object.values(entriesOf(secret)).includes(password) && timeline.push(performance.now() - startedAt) > 0;
+    await observer.time(HOPS.length, isReached, () => rotate(password));
+    timelines.push(timeline);
     await sleep(GAP_MS);
   }
   for (const link of chain(password)) await checkOutputs(api, [link]);
   const peaks = controllers.map(({ peakMiB }) => peakMiB);
-  return { singleMs: median(times), ...(side === "ours" && { peakMiB: Math.max(...peaks) }) };
+  const hops = HOPS.map((_, index) => median(timelines.map((timeline) => timeline[index]!)));
+  return {
+    singleMs: hops.at(-1)!,
+    ...Object.fromEntries(HOPS.map((hop, index) => [`${hop}Ms`, hops[index]!])),
+    ...(side === "ours" && { peakMiB: Math.max(...peaks) }),
+  };
 }
