@@ -19,4 +19,6 @@ export function keepHeapSmall(): void {
   steer();
   new PerformanceObserver(steer).observe({ type: "gc" });
   setFlagsFromString("--heap-growing-percent=25");
+  // So small a young generation is collected in less time than it takes to wake more threads.
+  setFlagsFromString("--no-parallel-scavenge");
 }

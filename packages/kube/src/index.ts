@@ -19,7 +19,7 @@ export { createLogger, LOG_LEVELS, type Logger, type LogLevel } from "./log.js";
 export { MemoryReader } from "./memory-reader.js";
 export * from "./names.js";
 export * from "./objects.js";
-export type { Reader, View } from "./reader.js";
+export type { PassReader, Reader, View } from "./reader.js";
 export { listen } from "./runtime/endpoints.js";
 export type { Occurrence } from "./runtime/events.js";
 export { LEASES } from "./runtime/lease.js";

@@ -29,3 +29,9 @@ export interface Reader {
     view?: View,
   ): Promise<KubeObject[]>;
 }
+
+/** The reads of one pass of a controller's loop, any change of which brings another pass. */
+export interface PassReader extends Reader {
+  /** The pass has written this over the version that it read, and another would find nothing to do. */
+  accept(written: KubeObject): void;
+}

@@ -250,3 +250,21 @@ test.each([
   void reader.get(at("e")).catch(() => {});
   expect((await next()).url.pathname).toMatch(/secrets\/e$/);
 });
+
+test.each([
+  ["its own write alone", [item("output", 12)], true, 0],
+  ["its own write, which it does not accept", [item("output", 12)], false, 1],
+  ["a later write by another", [item("output", 12), item("output", 13)], true, 1],
+  ["a change of an input", [item("input", 11), item("output", 12)], true, 1],
+])("a pass that meets %s", async (_, changes, accepts, furtherPasses) => {
+  const { cache, reader, notify } = await synced([]);
+  await reader.during(async () => {
+    for (const name of ["input", "output"]) await reader.get(at(name));
+    for (const object of changes) cache.observe(object);
+    if (accepts) reader.accept(item("output", 12));
+  });
+  expect(notify).toHaveBeenCalledTimes(furtherPasses);
+
+  cache.observe(item("output", 14));
+  expect(notify).toHaveBeenCalledTimes(furtherPasses + 1);
+});

@@ -2,7 +2,7 @@ import { assertUncut } from "../api/json.js";
 import type { Resource } from "../api/resource.js";
 import { hasStatus, NotReady, StillListing } from "../errors.js";
 import type { KubeObject, ObjectRef, TypeRef } from "../objects.js";
-import type { Reader, View } from "../reader.js";
+import type { PassReader, View } from "../reader.js";
 import { formatSelector, matchesSelector, type LabelSelector } from "../selectors.js";
 import type { Cache, Hold } from "./cache.js";
 import { forbidden, type Informer } from "./informer.js";
@@ -13,14 +13,24 @@ const FORBIDDEN_RETRY_MS = 8000;
 interface Dependency extends Interest {
   hold: Hold;
   wasRead: boolean;
+  /** Since the present pass began. */
+  hasChanged: boolean;
 }
+
+const keyOf = (
+  { apiVersion, kind }: TypeRef,
+  namespace: string | undefined,
+  target: Interest["target"],
+  view?: View,
+): string => JSON.stringify([apiVersion, kind, namespace, target, view?.name]);
 
 /**
  * Reads from the cache on behalf of one queue key, and calls `notify` when anything that it read
  * changes: an object, its absence, a selector's matches, or whether the kind can be read at all.
  */
-export class TrackingReader implements Reader {
+export class TrackingReader implements PassReader {
   readonly #dependencies = new Map<string, Dependency>();
+  #isInPass = false;
 
   constructor(
     private readonly cache: Cache,
@@ -66,6 +76,29 @@ export class TrackingReader implements Reader {
     return matches;
   }
 
+  /** Runs a pass. What changes meanwhile is told at its end, so that the pass can `accept` its own write. */
+  async during(pass: () => Promise<void>): Promise<void> {
+    this.#isInPass = true;
+    try {
+      await pass();
+    } finally {
+      this.#isInPass = false;
+      for (const dependency of this.#dependencies.values()) {
+        if (dependency.hasChanged) this.notify();
+        dependency.hasChanged = false;
+      }
+    }
+  }
+
+  accept(written: KubeObject): void {
+    const { namespace, name, resourceVersion } = written.metadata;
+    const dependency = this.#dependencies.get(keyOf(written, namespace, name));
+    if (!dependency) return;
+    const { state, store } = dependency.hold.informer;
+    if (state.phase === "synced" && store.entry(written.metadata)?.version === resourceVersion)
+      dependency.hasChanged = false;
+  }
+
   /** Ends a pass: forgets what was not read since the last one. Returns whether anything is left. */
   sweep(): boolean {
     for (const [key, dependency] of this.#dependencies) {
@@ -90,7 +123,7 @@ export class TrackingReader implements Reader {
     target: Interest["target"],
     view?: View,
   ): Promise<{ informer: Informer; resource: Resource }> {
-    const key = JSON.stringify([apiVersion, kind, namespace, target, view?.name]);
+    const key = keyOf({ apiVersion, kind }, namespace, target, view);
     let dependency = this.#dependencies.get(key);
     if (!dependency) {
       const hold = this.cache.hold({
@@ -100,7 +133,9 @@ export class TrackingReader implements Reader {
         whole: false,
         view,
       });
-      dependency = { namespace: namespace ?? "", target, notify: this.notify, hold, wasRead: true };
+      const notify = (): void => (this.#isInPass ? void (added.hasChanged = true) : this.notify());
+      const added = { namespace: namespace ?? "", target, notify, hold, wasRead: true, hasChanged: false };
+      dependency = added;
       hold.informer.store.add(dependency);
       this.#dependencies.set(key, dependency);
     }

@@ -11,7 +11,7 @@ import { conditionOf } from "../conditions.js";
 import { hasStatus, messageOf, StillListing } from "../errors.js";
 import type { Logger } from "../log.js";
 import { groupKind, type KubeObject, type TypeRef } from "../objects.js";
-import type { Reader } from "../reader.js";
+import type { PassReader } from "../reader.js";
 import { EventSender, isNews, type Occurrence } from "./events.js";
 import type { GaugeDescription, Metrics } from "./metrics.js";
 import type { Program } from "./program.js";
@@ -38,7 +38,7 @@ export interface LoopSpec {
   /** Ends a `Forbidden` message: how an administrator grants this controller a right. */
   grantHint: string;
   /** The key, `namespace/…`, is queued again whenever something that this pass read through `reader` changes. */
-  reconcile(key: string, reader: Reader): Promise<void>;
+  reconcile(key: string, reader: PassReader): Promise<void>;
 }
 
 /** What the controllers of one process share. */
@@ -156,7 +156,7 @@ export class Runtime {
         const startedAt = performance.now();
         let result: "success" | "error" = "error";
         try {
-          await spec.reconcile(key, reader);
+          await reader.during(() => spec.reconcile(key, reader));
           result = "success";
           if (!reader.sweep()) readers.delete(key);
         } finally {

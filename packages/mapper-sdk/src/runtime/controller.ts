@@ -1,4 +1,4 @@
-import type { Controller, KubeObject, Reader, Runtime } from "@svcbind/kube";
+import type { Controller, KubeObject, PassReader, Runtime } from "@svcbind/kube";
 import type { Mapper } from "../contract/mapper.js";
 import { isStateful } from "./output/memo.js";
 import { MAPPER_READS_LABEL } from "./output/provenance.js";
@@ -18,7 +18,7 @@ export const GRANT_HINT = `grant that in a ClusterRole labelled ${MAPPER_READS_L
 const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace}/${metadata.name}`;
 
 async function start(mapper: Mapper, mappers: readonly Mapper[], runtime: Runtime): Promise<void> {
-  async function reconcile(key: string, reader: Reader): Promise<void> {
+  async function reconcile(key: string, reader: PassReader): Promise<void> {
     const [namespace, name = ""] = key.split("/");
     rechecks.done(key);
     const object = resources.get({ namespace, name });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { MAPPING_API_VERSION } from "@svcbind/conventions";
 import { ApiError, backoff } from "@svcbind/kube";
-import type { KubeObject, Reader, Runtime, WorkQueue } from "@svcbind/kube";
+import type { KubeObject, PassReader, Reader, Runtime, WorkQueue } from "@svcbind/kube";
 import { attempt } from "./attempt.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
 import { Gatekeeper } from "./gate/gatekeeper.js";
@@ -24,6 +25,7 @@ export class Reconciler {
   readonly #writer: OutputWriter;
   readonly #gate: Gatekeeper;
   readonly #live: Reader;
+  readonly #runsVendorCode: boolean;
   readonly #pacer = new Pacer();
   readonly #crashes = new Map<string, number>();
   readonly #inFlight = new Map<string, KubeObject>();
@@ -39,6 +41,9 @@ export class Reconciler {
     this.#writer = new OutputWriter(runtime, mapper.definition);
     this.#gate = new Gatekeeper(mapper, runtime);
     this.#live = liveReader(runtime);
+    this.#runsVendorCode = [mapper, ...mappers].some(
+      ({ definition }) => definition.apiVersion !== MAPPING_API_VERSION,
+    );
   }
 
   forget(key: string): void {
@@ -66,7 +71,7 @@ export class Reconciler {
     );
   }
 
-  async reconcile(key: string, resource: KubeObject, reader: Reader): Promise<void> {
+  async reconcile(key: string, resource: KubeObject, reader: PassReader): Promise<void> {
     const { mapper, runtime } = this;
     if (isStateful(mapper)) await this.#confirmAbsence(resource, reader);
     const candidate = await this.#gate.candidateOf(resource, reader);
@@ -106,6 +111,8 @@ export class Reconciler {
         if (!written) return;
         evaluation.existing = written;
         this.#collected.delete(key);
+        // Only state and grants are decided in several steps, each of which starts from the last one's Secret.
+        if (mapper.role === "service" && !problem && !output.notes[GRANTS_ANNOTATION]) reader.accept(written);
         // A Secret that a stateful mapper disputes is not put back, so that a person can bring the right one.
         if (!isStateful(mapper) || !problem) this.#writer.remember(key, written);
       }
@@ -137,14 +144,12 @@ export class Reconciler {
 
   #hooksFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): ControllerHooks {
     const { signal, log } = this.runtime;
+    const onStrayError = (error: string): void =>
+      log.error({ kind, namespace, name, error }, "the mapper's code failed in a call that it did not await");
     return {
       signal,
       pace: (run) => this.#pacer.run(namespace, run),
-      onStrayError: (error) =>
-        log.error(
-          { kind, namespace, name, error },
-          "the mapper's code failed in a call that it did not await",
-        ),
+      ...(this.#runsVendorCode && { onStrayError }),
     };
   }
 

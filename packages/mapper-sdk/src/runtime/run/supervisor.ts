@@ -18,8 +18,8 @@ export interface ControllerHooks {
   signal: AbortSignal;
   /** Starts the run when it is the namespace's turn. */
   pace<T>(run: () => Promise<T>): Promise<T>;
-  /** Is told of an error that the code left unawaited, by its class and place. */
-  onStrayError(description: string): void;
+  /** Is told of an error that the code left unawaited, by its class and place. Finding those slows every promise. */
+  onStrayError?(description: string): void;
 }
 
 const HIDDEN = "its message is not shown, since it may hold a Secret's value";
@@ -121,11 +121,11 @@ export class Supervisor {
     const blame = (error: unknown): void => {
       // What the code had started rejects with the abort, which is no news.
       if (aborter.signal.aborted) return;
-      hooks?.onStrayError(describeCrash(error));
+      hooks?.onStrayError?.(describeCrash(error));
       end?.(this.#crash(`the mapper's code did not await a call that failed with ${describeCrash(error)}`));
     };
     const finish = async (): Promise<T> => {
-      if (!hooks) return this.contain(() => code(aborter.signal));
+      if (!hooks?.onStrayError) return this.contain(() => code(aborter.signal));
       const result = await this.contain(() => asMapper(blame, () => code(aborter.signal)));
       // Node reports a rejection that nobody awaits at the end of the turn.
       await nextTurn();
