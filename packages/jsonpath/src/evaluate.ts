@@ -1,7 +1,7 @@
 import { compare, compareText, isMap, typeName } from "./compare.js";
 import { excerpt, JsonPathError, locating } from "./error.js";
 import { type Budget, enforce } from "./limits.js";
-import { selectField, selectKeys, selectSlice, selectWhere } from "./select.js";
+import { selectKeys, selectSlice, selectWhere } from "./select.js";
 import type { Expression, Filter, Selector, Slice } from "./syntax.js";
 
 /** A value, and the way to it. */
@@ -69,7 +69,7 @@ function field(name: string, inputs: Found[], { budget, misfit }: Context): Foun
   for (const input of inputs) {
     budget.spendOnText(name);
     if (!isMap(input.value) || !Object.hasOwn(input.value, name)) continue;
-    found.push(childOf(input, name, selectField(input.value, name)));
+    found.push(childOf(input, name, input.value[name]));
   }
   if (found.length === 0) misfit(`there is no field "${excerpt(name)}"`);
   return found;

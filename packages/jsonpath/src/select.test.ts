@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { selectField, selectKeys, selectSlice, selectWhere } from "./select.js";
+import { selectKeys, selectSlice, selectWhere } from "./select.js";
 
 // These fail if jsonpath-plus changes what select.ts relies on.
 
@@ -8,13 +8,6 @@ test("a filter is told the index of each child, through the library's _$_propert
   expect(selectWhere(["a", "b", "c"], (index) => asked.push(index) !== 2)).toEqual([0, 2]);
   expect(asked).toEqual([0, 1, 2]);
 });
-
-test.each(["*", "$", "..", "a.b", "(x)", "?(x)", "0:1", "a,b", "^", "~"])(
-  "the field %s is only a name",
-  (name) => {
-    expect(selectField({ [name]: "found", other: "wrong" }, name)).toBe("found");
-  },
-);
 
 test("keys and slices come in order", () => {
   expect(selectKeys({ b: 1, a: 2 })).toEqual(["b", "a"]);

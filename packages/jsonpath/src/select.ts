@@ -1,4 +1,4 @@
-import { JSONPath, type JSONPathClass, type JSONPathOptions } from "jsonpath-plus";
+import { JSONPath, type JSONPathClass } from "jsonpath-plus";
 
 // jsonpath-plus has no escapes, runs scripts, and caches every path that it sees for ever. So it sees only these
 // two. Their placeholder is filled from the sandbox: no user's text is parsed, run or cached by the library.
@@ -26,15 +26,12 @@ class Placeholder {
 }
 
 /** Making one costs more than using it, so selections share theirs. Filters nest, and cannot. */
-function evaluator<T>(
-  path: string,
-  resultType: JSONPathOptions["resultType"],
-): (parent: object, fill: Sandbox["fill"]) => T[] {
+function evaluator(path: string): (parent: object, fill: Sandbox["fill"]) => Key[] {
   const sandbox: Sandbox = { fill: () => undefined, _$_property: "" };
   const library: JSONPathClass = JSONPath({
     path,
     json: null,
-    resultType,
+    resultType: "parentProperty",
     eval: Placeholder,
     autostart: false,
     // The declarations ask for a Map, but the library reads and writes plain properties.
@@ -42,18 +39,11 @@ function evaluator<T>(
   });
   return (parent, fill) => {
     sandbox.fill = fill;
-    return library.evaluate(path, parent, undefined, undefined) as T[];
+    return library.evaluate(path, parent, undefined, undefined) as Key[];
   };
 }
 
-const values = evaluator<unknown>(SELECT, "value");
-const keys = evaluator<Key>(SELECT, "parentProperty");
-
-/** The value of a field, which must be the object's own. */
-export function selectField(parent: object, name: string): unknown {
-  // A backtick makes the rest a name, even "*" or "$".
-  return values(parent, () => `\`${name}`)[0];
-}
+const keys = evaluator(SELECT);
 
 export function selectKeys(parent: object): Key[] {
   return keys(parent, () => "*");
@@ -70,14 +60,14 @@ export function selectWhere(list: unknown[], keep: (index: number) => boolean): 
   // The library would replace our error with one of its own.
   let thrown: unknown;
   try {
-    return evaluator<number>(FILTER, "parentProperty")(list, (index) => {
+    return evaluator(FILTER)(list, (index) => {
       try {
         return keep(index as number);
       } catch (error) {
         thrown = error;
         throw error;
       }
-    });
+    }) as number[];
   } catch (error) {
     throw thrown ?? error;
   }

@@ -8,10 +8,10 @@ import {
 } from "@svcbind/jsonpath";
 import { NotReady, type KubeObject } from "@svcbind/mapper-sdk";
 import { describeRef, isSecret, visiblePart } from "@svcbind/mapper-sdk/internal";
-import { LRUCache } from "lru-cache";
 import { Absence } from "./absence.js";
 import type { Advice } from "./advice.js";
 import { isLike, parseCondition, type Clause } from "./conditions.js";
+import { remembering } from "./remembering.js";
 import type { Scope } from "./scope.js";
 import { expandExpression, expandPath, expandTemplate } from "./shorthand.js";
 import type { Guard } from "./spec.js";
@@ -19,14 +19,15 @@ import type { Guard } from "./spec.js";
 /** Gives the text that a path prints for an object. */
 export type Lookup = (object: KubeObject) => string | Absence;
 
-const COMPILERS = { path: compilePath, template: compileTemplate, query: compileQuery };
+/** A compiled path holds no state, and each run pays for it even if it was remembered. */
+const COMPILERS = {
+  path: remembering(compilePath),
+  template: remembering(compileTemplate),
+  query: remembering(compileQuery),
+};
 type Compiled<Syntax extends keyof typeof COMPILERS> = ReturnType<(typeof COMPILERS)[Syntax]>;
 
-/** All Recipes of one recipe have the same paths. A compiled path holds no state, and each run pays for it anyway. */
-const compiled = new LRUCache<string, object>({
-  maxSize: 256 * 1024,
-  sizeCalculation: (_, key) => key.length,
-});
+const alternativesIn = remembering((text) => parseCondition(expandExpression(text)));
 
 const FILTER_START = "[?(";
 const SECRET_HINTS = {
@@ -82,7 +83,7 @@ export class Paths {
   }
 
   condition(owner: string, field: string, text: string): (root: object) => boolean {
-    const alternatives = parseCondition(expandExpression(text)).map((clauses) =>
+    const alternatives = alternativesIn(text).map((clauses) =>
       clauses.map((clause) => ({ isNegated: clause.isNegated, test: this.#clause(owner, field, clause) })),
     );
     return (root) =>
@@ -147,9 +148,7 @@ export class Paths {
     const work = (): Compiled<Syntax> => {
       // Parsing is work too, and a resource can hold a megabyte of paths.
       this.#budget.spend(text.length >> 1);
-      const key = `${syntax} ${text}`;
-      if (!compiled.has(key)) compiled.set(key, COMPILERS[syntax](text));
-      return compiled.get(key) as Compiled<Syntax>;
+      return COMPILERS[syntax](text) as Compiled<Syntax>;
     };
     return explaining(place, work, offset);
   }

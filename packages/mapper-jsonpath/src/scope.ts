@@ -1,6 +1,8 @@
 import { Absence } from "./absence.js";
+import { remembering } from "./remembering.js";
 
 const VARIABLE = /(?:\.variables\.|\$)(\w+)/g;
+const variablesIn = remembering((text) => [...text.matchAll(VARIABLE)].map(([, name]) => name!));
 
 /**
  * The variables and parameters of one run. Paths read them as fields, so they are never parsed as a path.
@@ -12,6 +14,8 @@ export class Scope {
   readonly #public: Record<string, unknown> = {};
   readonly #privateNames = new Set<string>();
   readonly #absences = new Map<string, Absence>();
+  readonly #publicViews = new Map<object, object>();
+  readonly #privateViews = new Map<object, object>();
 
   constructor(
     private readonly hasVariables: boolean,
@@ -20,16 +24,20 @@ export class Scope {
 
   /** The object as a path sees it. Its own fields of these names stay visible to a mapper that uses neither. */
   around(object: object, withPrivate: boolean): object {
-    return {
+    const hasParameters = Object.keys(this.parameters).length > 0;
+    if (!this.hasVariables && !hasParameters) return object;
+    const views = withPrivate ? this.#privateViews : this.#publicViews;
+    const view = views.get(object) ?? {
       ...object,
       ...(this.hasVariables && { variables: withPrivate ? this.#all : this.#public }),
-      ...(Object.keys(this.parameters).length > 0 && { parameters: this.parameters }),
+      ...(hasParameters && { parameters: this.parameters }),
     };
+    views.set(object, view);
+    return view;
   }
 
   namesPrivate(text: string): boolean {
-    if (this.#privateNames.size === 0) return false;
-    return [...text.matchAll(VARIABLE)].some(([, name]) => this.#privateNames.has(name!));
+    return this.#privateNames.size > 0 && variablesIn(text).some((name) => this.#privateNames.has(name));
   }
 
   has(name: string): boolean {

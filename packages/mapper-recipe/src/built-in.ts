@@ -21,9 +21,9 @@ class BuiltInFolder {
     return this.#texts;
   }
 
-  /** Those that pass a test of their text. Only those are parsed, and each only once. */
-  objects(isWanted: (name: string, text: string) => boolean): KubeObject[] {
-    const wanted = [...this.texts()].filter(([name, text]) => isWanted(name, text));
+  /** Those whose names pass a test. Only those are parsed, and each only once. */
+  objects(isWanted: (name: string) => boolean): KubeObject[] {
+    const wanted = [...this.texts()].filter(([name]) => isWanted(name));
     for (const [name, text] of wanted) {
       if (!this.#parsed.has(name)) this.#parsed.set(name, load(text) as KubeObject);
     }

@@ -39,11 +39,11 @@ const withoutPresets = (clusterRecipes: readonly KubeObject[]): KubeObject[] =>
 function gather(
   clusterRecipes: readonly KubeObject[],
   isWanted: (object: KubeObject) => boolean,
-  mayBeWanted: (name: string, text: string) => boolean,
+  mayBeWanted: (name: string) => boolean,
 ): Recipe[] {
   const own = withoutPresets(clusterRecipes);
   const taken = new Set(own.map(({ metadata }) => metadata.name));
-  const builtIn = builtInRecipes.objects((name, text) => !taken.has(name) && mayBeWanted(name, text));
+  const builtIn = builtInRecipes.objects((name) => !taken.has(name) && mayBeWanted(name));
   return [
     ...own.filter(isWanted).map((object) => asRecipe(object, false)),
     ...builtIn.filter(isWanted).map((object) => asRecipe(object, true)),
@@ -77,13 +77,29 @@ export function recipeNamed(name: string, clusterRecipes: readonly KubeObject[] 
   return recipe;
 }
 
+/** By kind of service. Searching the texts anew would cost each Recipe a twentieth of its time. */
+const mentions = new Map<string, Set<string>>();
+
+/** The built-in recipes whose text names a kind, so that no other is parsed. */
+function builtInMentioning(service: ServiceKind): Set<string> {
+  const names =
+    mentions.get(describeKind(service)) ??
+    new Set(
+      [...builtInRecipes.texts()].flatMap(([name, text]) =>
+        text.includes(service.group) && text.includes(`kind: ${service.kind}`) ? name : [],
+      ),
+    );
+  mentions.set(describeKind(service), names);
+  return names;
+}
+
 /** Every recipe that can bind this kind. */
 export function recipesServing(service: ServiceKind, clusterRecipes: readonly KubeObject[] = []): Recipe[] {
-  const line = `kind: ${service.kind}`;
+  const names = builtInMentioning(service);
   return gather(
     clusterRecipes,
     (object) => serves(object, service),
-    (_, text) => text.includes(service.group) && text.includes(line),
+    (name) => names.has(name),
   );
 }
 
