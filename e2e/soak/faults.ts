@@ -1,7 +1,8 @@
 import type { Random } from "../fuzz/random.js";
 import type { Mishap } from "./proxy.js";
 import type { Replica } from "./replica.js";
-import { HOME, type Stage } from "./stage.js";
+import { leaseOf, type Stage } from "./stage.js";
+import { EXPORT } from "./world/sharing.js";
 
 /** One fault, ready to be injected. */
 export interface Injection {
@@ -13,7 +14,7 @@ export interface Injection {
 
 export interface Fault {
   name: string;
-  /** How often it comes, against the others. */
+  /** How often it comes, in 1,000. Those that start a process or stop the cluster cost the most time. */
   weight: number;
   plan(stage: Stage, random: Random): Injection;
 }
@@ -23,12 +24,6 @@ const TAKEOVER_MS = 20_000;
 
 const someController = ({ controllers }: Stage, random: Random) =>
   random.pick([...controllers, "core", "sharing"]);
-
-const leaseOf = (controller: string) => ({
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  metadata: { namespace: HOME, name: `svcbind-${controller}` },
-});
 
 function onProcess(
   act: (replica: Replica, stage: Stage, random: Random) => Promise<boolean | void>,
@@ -112,6 +107,7 @@ function deletedCrd(stage: Stage, random: Random): Injection {
   const isGone = async () =>
     (await stage.persist(() => stage.client.request<any>("GET", path))).items.length === 0;
   const run = async () => {
+    stage.areExportsAwaited ||= crd.spec.names.kind === EXPORT.kind;
     await stage.persist(() => stage.delete(crd));
     await stage.until(isGone, Infinity);
     await stage.report.pause(random.below(2000));
@@ -141,19 +137,19 @@ async function compact({ plane, proxy, journal }: Stage) {
 }
 
 export const FAULTS: readonly Fault[] = [
-  { name: "controller killed", weight: 12, plan: onProcess(kill) },
-  { name: "two leaders", weight: 5, plan: onProcess(twoLeaders) },
-  { name: "leader paused past its Lease", weight: 2, plan: onProcess(pausedLeader) },
+  { name: "controller killed", weight: 30, plan: onProcess(kill) },
+  { name: "two leaders", weight: 10, plan: onProcess(twoLeaders) },
+  { name: "leader paused past its Lease", weight: 4, plan: onProcess(pausedLeader) },
   { name: "API server restarted", weight: 1, plan: onApiServer(({ plane }) => plane.restartApiServer()) },
-  { name: "API server frozen", weight: 3, plan: onApiServer(freeze) },
-  { name: "etcd compacted", weight: 6, plan: onApiServer(compact) },
-  { name: "connections cut", weight: 24, plan: cutConnections },
-  { name: "connections half-open", weight: 8, plan: halfOpenConnections },
-  { name: "409", weight: 30, plan: onRequest("write", [{ status: 409 }]) },
-  { name: "429", weight: 24, plan: onRequest("any", [{ status: 429 }, { status: 429, retryAfter: 2 }]) },
+  { name: "API server frozen", weight: 4, plan: onApiServer(freeze) },
+  { name: "etcd compacted", weight: 12, plan: onApiServer(compact) },
+  { name: "connections cut", weight: 100, plan: cutConnections },
+  { name: "connections half-open", weight: 20, plan: halfOpenConnections },
+  { name: "409", weight: 190, plan: onRequest("write", [{ status: 409 }]) },
+  { name: "429", weight: 140, plan: onRequest("any", [{ status: 429 }, { status: 429, retryAfter: 2 }]) },
   {
     name: "5xx",
-    weight: 34,
+    weight: 220,
     plan: onRequest("any", [
       { status: 500 },
       { status: 502 },
@@ -161,7 +157,7 @@ export const FAULTS: readonly Fault[] = [
       { status: 504 },
     ]),
   },
-  { name: "answer to a write lost", weight: 42, plan: onRequest("write", ["lose the answer"]) },
-  { name: "rights revoked", weight: 6, plan: revokedRights },
-  { name: "CRD deleted", weight: 3, plan: deletedCrd },
+  { name: "answer to a write lost", weight: 250, plan: onRequest("write", ["lose the answer"]) },
+  { name: "rights revoked", weight: 14, plan: revokedRights },
+  { name: "CRD deleted", weight: 5, plan: deletedCrd },
 ];

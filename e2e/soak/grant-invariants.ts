@@ -1,102 +1,81 @@
-import { conditionOf, isObserved } from "@svcbind/kube";
 import type { Manifest } from "../support/manifests.js";
-import { idOf, type Change } from "./journal.js";
+import { evidenceOf, idOf, type Change } from "./journal.js";
 import type { Report } from "./report.js";
-import { STAMP } from "./users.js";
-import { POD_BINDING, REQUIRES } from "./world/pods.js";
-import { after as next, EXPORT, grants, IMPORT, lendersTo } from "./world/sharing.js";
+import { after as next, EXPORT, grants, IMPORT, IMPORTED, lendersTo } from "./world/sharing.js";
 
-const IMPORTED = `${IMPORT.name}-bindingimport`;
-const isEmptied = (secret: Manifest) =>
-  secret.metadata.annotations?.["svcbind.service.binding/revoked"] !== undefined;
+const annotationOf = (object: Manifest, name: string): string | undefined =>
+  object.metadata.annotations?.[`svcbind.service.binding/${name}`];
+const isEmptied = (secret: Manifest) => annotationOf(secret, "revoked") !== undefined;
+const isLent = (secret: Manifest | undefined) => secret !== undefined && lendersTo(secret).length > 0;
 
-/** Judges each stored write by what must hold of grants, passwords and Pods. */
-export class CredentialInvariants {
-  /** How many writes each invariant has had a say in. */
-  readonly seen = { revocations: 0, passwords: 0, pods: 0, touches: 0 };
-  /** Whether the policy for required bindings is installed. An earlier release has none. */
-  guardsPods = true;
+/** Judges each stored write by what must hold of grants, and of the gates behind them. */
+export class GrantInvariants {
+  readonly seen = { revocations: 0, regrants: 0, "revocations that met a gate's hold": 0 };
   /** Every version of each tenant's export. */
   readonly #exports = new Map<string, Change[]>();
-  /** By a Password's Secret: whether it is new, or has a rotation that its status does not show as done. */
-  readonly #isAsked = new Map<string, boolean>();
-  readonly #passwords = new Set<string>();
+  /** By `namespace/name`. */
+  readonly #secrets = new Map<string, Manifest | undefined>();
 
   constructor(private readonly report: Pick<Report, "violation">) {}
 
   readonly check = (change: Change) => {
-    const { before, after, revision } = change;
-    const object = (after ?? before)!;
-    const { namespace } = object.metadata;
-    const broken = (invariant: string) =>
-      this.report.violation(
-        invariant,
-        `${idOf(object)} at revision ${revision}\nBefore: ${JSON.stringify(before)}\nAfter: ${JSON.stringify(after)}`,
-      );
+    const { before, after } = change;
+    const { kind, metadata } = (after ?? before)!;
+    const { namespace, name } = metadata;
+    const broken = (invariant: string) => this.report.violation(invariant, evidenceOf(change));
 
-    if (object.kind === EXPORT.kind)
-      this.#exports.set(namespace, [...(this.#exports.get(namespace) ?? []), change]);
+    if (kind === EXPORT.kind) this.#exports.set(namespace, [...(this.#exports.get(namespace) ?? []), change]);
+    if (kind !== "Secret") return;
+    this.#secrets.set(`${namespace}/${name}`, after);
+    this.#count(change, namespace, name);
     if (!after) return;
-    if (after.kind === "Password") this.#follow(after, before);
-    if (this.guardsPods && after.kind === "Pod" && after.metadata.annotations[REQUIRES]) {
-      this.seen[before ? "touches" : "pods"]++;
-      if (!JSON.stringify(after.spec.containers).includes(`/bindings/${POD_BINDING.name}`))
-        broken("no Pod that requires a binding is admitted without it");
-    }
-    if (after.kind !== "Secret") return;
 
     const wasEverGranted = (lender: string) =>
       this.#exports.get(lender)?.some((version) => grants(version.after, namespace));
     if (!lendersTo(after).every(wasEverGranted))
       broken("no value reaches a namespace that was never granted it");
-    if (after.metadata.name === IMPORTED && before && !isEmptied(before) && isEmptied(after)) {
-      this.seen.revocations++;
-      if (this.#hasStoodSince(namespace, Number(before.metadata.resourceVersion)))
-        broken("a grant that stands is never revoked");
-    }
-    if (this.#isUnaskedPassword(after, before)) broken("a password changes only when asked");
+    const isRevocation = name === IMPORTED && before && !isEmptied(before) && isEmptied(after);
+    if (isRevocation && this.#hasStoodSince(namespace, Number(before.metadata.resourceVersion)))
+      broken("a grant that stands is never revoked");
+    const offeredFor = annotationOf(after, "candidate-for");
+    const isOffer = offeredFor && annotationOf(after, "verdict") === undefined;
+    if (isOffer && !isLent(after) && isLent(this.#secrets.get(`${namespace}/${offeredFor}`)))
+      broken("a gate never holds a revocation");
   };
 
+  #count({ before, after }: Change, namespace: string, name: string) {
+    if (isLent(before) === isLent(after)) return;
+    if (name === IMPORTED) this.seen[isLent(after) ? "regrants" : "revocations"]++;
+    const candidate = this.#secrets.get(`${namespace}/${name}-candidate`);
+    if (!isLent(after) && candidate && annotationOf(candidate, "verdict")?.includes('"hold":true'))
+      this.seen["revocations that met a gate's hold"]++;
+  }
+
   #hasStoodSince(tenant: string, since: number) {
-    const versions = this.#exports.get(next(tenant, 2)) ?? [];
+    const versions = this.#exports.get(next(tenant, -1)) ?? [];
     const first = versions.findLastIndex(({ revision }) => revision < since);
     return first >= 0 && versions.slice(first).every((version) => grants(version.after, tenant));
   }
-
-  #follow(password: Manifest, before: Manifest | undefined) {
-    const secret = `${password.metadata.namespace}/${password.metadata.name}-password`;
-    if (!before || password.spec.rotation !== before.spec.rotation) this.#isAsked.set(secret, true);
-    else if (isObserved(password) && conditionOf(password)?.status === "True")
-      this.#isAsked.set(secret, false);
-  }
-
-  #isUnaskedPassword(secret: Manifest, before: Manifest | undefined) {
-    const value = secret.metadata.name.endsWith("-password") && secret.data?.password;
-    if (!value || this.#passwords.has(value)) return false;
-    this.#passwords.add(value);
-    const stamp = secret.metadata.annotations?.[STAMP];
-    if (stamp !== undefined && stamp !== before?.metadata.annotations?.[STAMP]) return false;
-    this.seen.passwords++;
-    return this.#isAsked.get(`${secret.metadata.namespace}/${secret.metadata.name}`) === false;
-  }
 }
 
-/** At rest: the Secrets that still hold a lent password, though the import that they came through is no longer granted it. */
-export function unrevoked(objects: Manifest[]) {
-  const find = (namespace: string, kind: string, name: string) =>
+/**
+ * The Secrets that hold a lent password, though their namespace has no import or no grant of it.
+ * With `areExportsAwaited`, their CRD has been deleted, and so the absence of one is no revocation.
+ */
+export function unrevoked(objects: Manifest[], areExportsAwaited = false) {
+  const find = (namespace: string, { kind, name }: { kind: string; name: string }) =>
     objects.find(
       (each) => each.kind === kind && each.metadata.namespace === namespace && each.metadata.name === name,
     );
+  const isRevoked = (lender: string, borrower: string) => {
+    const bindingExport = find(lender, EXPORT);
+    if (!find(borrower, IMPORT)) return true;
+    return bindingExport
+      ? !grants(bindingExport, borrower) || bindingExport.spec.entries
+      : !areExportsAwaited;
+  };
   return objects
-    .filter(
-      ({ kind, metadata }) =>
-        kind === "Secret" && find(metadata.namespace, IMPORT.kind, IMPORT.name)?.status?.binding,
-    )
-    .filter((secret) =>
-      lendersTo(secret).some((lender) => {
-        const bindingExport = find(lender, EXPORT.kind, EXPORT.name);
-        return !grants(bindingExport, secret.metadata.namespace) || bindingExport!.spec.entries;
-      }),
-    )
+    .filter(({ kind }) => kind === "Secret")
+    .filter((secret) => lendersTo(secret).some((lender) => isRevoked(lender, secret.metadata.namespace)))
     .map((secret) => `${idOf(secret)} still holds a value after its revocation`);
 }

@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Manifest } from "../support/manifests.js";
-import { idOf, type Change } from "./journal.js";
+import { evidenceOf, idOf, type Change } from "./journal.js";
 import { isWorkload, mountedBindings, withoutProjections, type Mounted } from "./projections.js";
 import type { Report } from "./report.js";
-import { STAMP, STRANGER_LABEL } from "./users.js";
+import { isStrangers, type Users } from "./users.js";
 import { RUNNER } from "./world/operator.js";
 import { MAPPING, NO_CONTAINERS } from "./world/workloads.js";
-
-const isStrangers = ({ kind, metadata }: Manifest) => kind === "Secret" && metadata.labels?.[STRANGER_LABEL];
 
 /** What is the user's in an object, whoever else may write to it. */
 function usersPart(object: Manifest) {
@@ -24,8 +22,10 @@ function usersPart(object: Manifest) {
     data: object.data,
     status,
   };
-  // svcbind keeps an annotation of its own on a Pod and on a Password too.
-  return isWorkload(object) || ["Pod", "Password"].includes(object.kind) ? withoutProjections(part) : part;
+  // svcbind keeps an annotation of its own on these too.
+  return isWorkload(object) || ["Pod", "Password", "Recipe"].includes(object.kind)
+    ? withoutProjections(part)
+    : part;
 }
 
 function targets(binding: Manifest | undefined, workload: Manifest) {
@@ -49,7 +49,7 @@ export class Invariants {
 
   constructor(
     private readonly report: Pick<Report, "violation" | "searchForCanary">,
-    private readonly deletedByUsers: ReadonlySet<string>,
+    private readonly users: Pick<Users, "made">,
   ) {}
 
   /** Call when every controller has seen a sound mapping. */
@@ -60,11 +60,8 @@ export class Invariants {
   readonly check = (change: Change) => {
     const { before, after } = change;
     const object = (after ?? before)!;
-    const broken = (invariant: string, detail = "") => {
-      const [was, is] = [before, after].map((side) => JSON.stringify(side));
-      const where = `${idOf(object)} at revision ${change.revision}${detail}`;
-      this.report.violation(invariant, `${where}\nBefore: ${was}\nAfter: ${is}`);
-    };
+    const broken = (invariant: string, detail = "") =>
+      this.report.violation(invariant, detail + evidenceOf(change));
 
     if (object.kind === "ServiceBinding") this.#remember(object, change);
     if (object.kind === MAPPING.kind)
@@ -72,18 +69,13 @@ export class Invariants {
     const text = JSON.stringify(object.kind === "Secret" ? { ...object, data: undefined } : object);
     this.report.searchForCanary(idOf(object), text);
 
-    if (!before) return;
-    const stamp = after?.metadata.annotations?.[STAMP];
-    const isUsers = after
-      ? stamp !== undefined && stamp !== before.metadata.annotations?.[STAMP]
-      : this.deletedByUsers.has(before.metadata.uid);
-    if (isUsers) return;
+    if (!before || this.users.made(change)) return;
     this.judged++;
     if (isStrangers(before)) return broken("no stranger's Secret is changed");
     if (!after) return;
     if (!isDeepStrictEqual(usersPart(before), usersPart(after))) return broken("no user's field is lost");
     const lost = isWorkload(after) && this.#wronglyUnbound(before, after);
-    if (lost) broken("no workload is unbound while its binding stands", ` lost ${lost.binding}`);
+    if (lost) broken("no workload is unbound while its binding stands", `It lost ${lost.binding}: `);
   };
 
   #remember({ apiVersion, metadata }: Manifest, change: Change) {

@@ -22,6 +22,11 @@ const WANTED = /\/tenant-\d+\/|\/cluster(workloadresourcemappings|recipes)\//;
 export const idOf = ({ apiVersion, kind, metadata }: Manifest) =>
   `${metadata.namespace ?? ""}/${kind}.${apiVersion}/${metadata.name}`;
 
+export function evidenceOf({ before, after, revision }: Change) {
+  const where = `${idOf((after ?? before)!)} at revision ${revision}`;
+  return `${where}\nBefore: ${JSON.stringify(before)}\nAfter: ${JSON.stringify(after)}`;
+}
+
 /**
  * Every write to the tenants' objects, from a watch on etcd itself. Unlike watches through the API server, that has
  * one order for all kinds, and misses nothing while the API server is down.
@@ -81,9 +86,11 @@ export class Journal {
     if (!WANTED.test(key)) return;
 
     const after = isDeletion ? undefined : JSON.parse(Buffer.from(kv.value, "base64").toString());
-    const id = after ? idOf(after) : this.#ids.get(key)!;
+    const id = after ? idOf(after) : this.#ids.get(key);
+    if (!id) return;
     const before = this.#objects.get(id);
-    if (after) {
+    // Events are judged like the rest, but pile up.
+    if (after && after.kind !== "Event") {
       after.metadata.resourceVersion = kv.mod_revision;
       for (const manager of after.metadata.managedFields ?? []) delete manager.fieldsV1;
       this.#ids.set(key, id);

@@ -52,14 +52,11 @@ try {
     }
   } else {
     const result = await soak({ bin, seed, faults, release: upgradeFrom, only, onProgress: console.log });
-    for (const [name, count] of Object.entries(result.faults))
-      console.log(`${String(count).padStart(6)}  ${name}`);
-    console.log(`${result.judgedWrites} writes were judged, and ${result.expiredWatches} watches expired.`);
-    console.log(
-      `Among them: ${Object.entries(result.seen)
-        .map(([name, count]) => `${count} ${name}`)
-        .join(", ")}.`,
-    );
+    for (const counts of [result.faults, result.seen]) {
+      console.log();
+      for (const [name, count] of Object.entries(counts))
+        console.log(`${String(count).padStart(7)}  ${name}`);
+    }
     console.log(`No invariant was broken in ${Math.round(process.uptime())} s.`);
   }
 } catch (error) {

@@ -4,6 +4,7 @@ import { freeAddress } from "../support/address.js";
 import type { Report } from "./report.js";
 
 const RESTART_DELAY_MS = 200;
+const CRASH_DELAY_MS = 1000;
 
 /** One controller's process, which is started again when it ends, as a kubelet would. */
 export class Replica {
@@ -97,7 +98,7 @@ export class Replica {
       if (hasStarted && signal !== "SIGKILL" && signal !== "SIGTERM") {
         this.report.violation("no controller gives up", `${this.name} exited with ${signal ?? code}`);
       }
-      await sleep(RESTART_DELAY_MS);
+      await sleep(code ? CRASH_DELAY_MS : RESTART_DELAY_MS);
     }
   }
 }

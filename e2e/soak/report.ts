@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { createWriteStream, mkdtempSync, rmSync, type WriteStream } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,6 +20,10 @@ export class Report {
   readonly #ending = new AbortController();
   /** Aborts with the first failure, or when the run ends. */
   readonly signal = this.#ending.signal;
+
+  constructor() {
+    setMaxListeners(0, this.signal);
+  }
 
   note(source: string, text: string) {
     if (this.#file.writable) this.#file.write(`${new Date().toISOString()} ${source} ${text}\n`);

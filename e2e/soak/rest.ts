@@ -3,18 +3,18 @@ import { conditionOf } from "@svcbind/kube";
 import { render } from "../support/render.js";
 import { MEMO_ANNOTATION } from "@svcbind/mapper-sdk/internal";
 import type { Manifest } from "../support/manifests.js";
-import { unrevoked } from "./credential-invariants.js";
+import { unrevoked } from "./grant-invariants.js";
 import { idOf } from "./journal.js";
 import { inFixedOrder, isWorkload, mountedBindings, withoutProjections } from "./projections.js";
 import type { Stage } from "./stage.js";
-import { STRANGER_LABEL } from "./users.js";
+import { isStrangers, type Users } from "./users.js";
 import { UNGRANTED_IMPORT } from "./world/sharing.js";
 
 /** This only ends a run that would hang. */
-const PATIENCE_MS = Number(process.env.WAIT_MS ?? 150_000);
+export const PATIENCE_MS = Number(process.env.WAIT_MS ?? 150_000);
 const QUIET_MS = 2000;
 
-const isOutput = ({ kind, metadata }: Manifest) => kind === "Secret" && !metadata.labels?.[STRANGER_LABEL];
+const isOutput = (object: Manifest) => object.kind === "Secret" && !isStrangers(object);
 const hasOurStatus = ({ apiVersion }: Manifest) => /service\.?binding/.test(apiVersion);
 
 /** The objects as their users wrote them, with no trace of a controller. */
@@ -104,7 +104,7 @@ function pendingHandovers(stage: Stage) {
 /** A broken input leaves the last good output, so only once all are `mended` do the inputs alone decide. */
 async function whatIsAmiss(stage: Stage, mended: boolean) {
   await stage.journal.catchUp();
-  const live = stage.journal.objects().filter(({ kind }) => kind !== "Event");
+  const live = stage.journal.objects();
   const found = [...unrevoked(live), ...(await differences(stage, live, mended ? everythingOf : outcomeOf))];
   if (!mended || found.length > 0) return found;
   return [
@@ -162,7 +162,7 @@ export async function expectNoMoreWrites(stage: Stage) {
 }
 
 /** The core names a rival for a quarter of an hour after the last repair, which is too long to wait. */
-export async function forgetFlaps(stage: Stage) {
+async function forgetFlaps(stage: Stage) {
   await expectCurrent(stage, { mended: false });
   if (
     !stage.journal.objects().some(({ status }) => JSON.stringify(status ?? {}).includes("but another writer"))
@@ -170,4 +170,12 @@ export async function forgetFlaps(stage: Stage) {
     return;
   await stage.retire(stage.replicaOf("core"), "SIGTERM");
   stage.addReplica("core");
+}
+
+/** Makes every input sound, and waits until the inputs alone decide what the cluster holds. */
+export async function expectMended(stage: Stage, users: Users) {
+  await users.mend();
+  await forgetFlaps(stage);
+  await users.startAfresh();
+  await expectCurrent(stage, { mended: true });
 }

@@ -6,5 +6,5 @@ import { soak } from "./soak.js";
 test("no invariant breaks under one fault of each kind", { timeout: 900_000 }, async () => {
   const result = await soak({ bin: inject("binaries").bin, seed: 1, faults: FAULTS.length });
   expect(result.faults).toEqual(Object.fromEntries(FAULTS.map(({ name }) => [name, 1])));
-  expect(result.judgedWrites).toBeGreaterThan(0);
+  expect(result.seen["writes judged"]).toBeGreaterThan(0);
 });

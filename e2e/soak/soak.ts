@@ -1,12 +1,16 @@
 import { Random } from "../fuzz/random.js";
 import { CredentialInvariants } from "./credential-invariants.js";
 import { API_SERVER, FAULTS, type Fault } from "./faults.js";
+import { Gate } from "./gate.js";
+import { GrantInvariants } from "./grant-invariants.js";
 import { Invariants } from "./invariants.js";
-import { expectCurrent, expectNoMoreWrites, forgetFlaps } from "./rest.js";
+import { Lenders } from "./lenders.js";
+import { expectCurrent, expectMended, expectNoMoreWrites } from "./rest.js";
 import { onStage, type Stage } from "./stage.js";
+import { StatusTrials } from "./status-trials.js";
 import { upgradeUnderLoad } from "./upgrade.js";
 import { Users } from "./users.js";
-import { TENANTS } from "./world/sharing.js";
+import { EXPORT, TENANTS } from "./world/sharing.js";
 
 export interface SoakOptions {
   bin: string;
@@ -19,26 +23,31 @@ export interface SoakOptions {
   onProgress?: (line: string) => void;
 }
 
-const FAULTS_BETWEEN_RESTS = 250;
-const FAULTS_AT_ONCE = 6;
+const FAULTS_BETWEEN_RESTS = 2000;
+const FAULTS_AT_ONCE = 12;
 const LEASE_SECONDS = 6;
-const CHANGE_GAP_MS = 80;
-const FAULT_GAP_MS = 600;
+const CHANGE_GAP_MS = 300;
+const FAULT_GAP_MS = 300;
+const FAULTS_FOR_A_STATUS_TRIAL = 1000;
 
 const WEIGHTED = FAULTS.flatMap((fault) => Array<Fault>(fault.weight).fill(fault));
 
 /** Gives a stage its tenants, holds each write to the invariants from then on, and waits until all is Ready. */
 export async function populate(stage: Stage, seed: number) {
   const users = new Users(stage, seed);
-  const invariants = new Invariants(stage.report, users.deleted);
-  const credentials = new CredentialInvariants(stage.report);
-  stage.journal.listeners.push(invariants.check, credentials.check);
-  credentials.guardsPods = !stage.options.release;
+  const invariants = new Invariants(stage.report, users);
+  const credentials = new CredentialInvariants(stage.report, users);
+  const grants = new GrantInvariants(stage.report);
+  stage.journal.listeners.push(invariants.check, credentials.check, grants.check);
+  const gate = new Gate(stage, seed);
+  gate.run().catch((error) => stage.report.signal.aborted || stage.report.fail(error));
+
+  credentials.isJudging = !stage.options.release;
   await users.moveIn();
   if (stage.options.release) await upgradeUnderLoad(stage, users);
-  credentials.guardsPods = true;
-  await expectCurrent(stage, { mended: true });
-  return { users, invariants, credentials };
+  credentials.isJudging = true;
+  await expectMended(stage, users);
+  return { users, gate, invariants, credentials, grants };
 }
 
 /** Injects the seed's faults, in order and several at once. The first are one of each kind. */
@@ -82,35 +91,64 @@ class Storm {
 /** Throws at the first broken invariant. */
 export function soak({ bin, seed, faults, release, only, onProgress }: SoakOptions) {
   return onStage({ bin, release, only, leaseSeconds: LEASE_SECONDS }, async (stage) => {
-    const { users, invariants, credentials } = await populate(stage, seed);
+    const { users, gate, invariants, credentials, grants } = await populate(stage, seed);
     const storm = new Storm(stage, seed);
+    const lenders = new Lenders(stage, users, seed);
+    const trials = new StatusTrials(stage, users, seed);
 
-    while (storm.drawn < faults) {
+    async function rage() {
       let isRaging = true;
-      const raging = storm.rageUntil(Math.min(faults, storm.drawn + FAULTS_BETWEEN_RESTS));
-      const changing = async (tenant: string) => {
-        while (isRaging) await users.change(tenant).then(() => stage.report.pause(CHANGE_GAP_MS));
-      };
-      await Promise.all([raging.finally(() => (isRaging = false)), ...TENANTS.map(changing)]);
+      const meanwhile = (act: (tenant: string) => Promise<void>) =>
+        TENANTS.map(async (tenant) => {
+          while (isRaging) await act(tenant);
+        });
+      gate.isStrict = true;
+      await Promise.all([
+        storm
+          .rageUntil(Math.min(faults, storm.drawn + FAULTS_BETWEEN_RESTS))
+          .finally(() => (isRaging = false)),
+        ...meanwhile((tenant) => users.change(tenant).then(() => stage.report.pause(CHANGE_GAP_MS))),
+        ...meanwhile((tenant) => lenders.grantAndRevoke(tenant)),
+      ]);
+      gate.isStrict = false;
+    }
 
+    async function rest() {
       stage.report.note("rest", "begins");
       await users.removePods();
-      const seconds = await expectCurrent(stage, { mended: false });
-      await users.mend();
-      await forgetFlaps(stage);
-      await expectCurrent(stage, { mended: true });
+      if (stage.areExportsAwaited)
+        for (const tenant of TENANTS)
+          await users.write(EXPORT, tenant, EXPORT.sound(new Random(seed, 0), tenant));
+      await expectCurrent(stage, { mended: false });
+      await expectMended(stage, users);
+      stage.areExportsAwaited = false;
       await expectNoMoreWrites(stage);
       invariants.atRest();
+      await trials.run(Math.ceil(Math.min(faults, FAULTS_BETWEEN_RESTS) / FAULTS_FOR_A_STATUS_TRIAL));
+    }
+
+    while (storm.drawn < faults) {
+      const seconds = [];
+      for (const phase of [rage, rest]) {
+        const startedAt = performance.now();
+        await phase();
+        seconds.push(((performance.now() - startedAt) / 1000).toFixed(0));
+      }
       onProgress?.(
-        `${storm.drawn} faults, ${users.changes} changes, ${invariants.judged} writes judged; at rest after ${seconds.toFixed(0)} s`,
+        `${storm.drawn} faults, ${users.changes} changes, ${grants.seen.revocations} revocations; ${seconds[0]} s of faults, ${seconds[1]} s of rest`,
       );
     }
     return {
       faults: Object.fromEntries(storm.injected),
-      changes: users.changes,
-      judgedWrites: invariants.judged,
-      seen: credentials.seen,
-      expiredWatches: stage.proxy.expiredWatches,
+      seen: {
+        "changes by users": users.changes,
+        "writes judged": invariants.judged,
+        "watches expired": stage.proxy.expiredWatches,
+        ...grants.seen,
+        "revocations followed to the last Secret": lenders.followed,
+        ...credentials.seen,
+        ...trials.seen,
+      },
     };
   });
 }

@@ -28,7 +28,13 @@ export interface StageOptions {
   node?: readonly [string, ...string[]];
 }
 
-export const HOME = "svcbind-system";
+const HOME = "svcbind-system";
+
+export const leaseOf = (controller: string) => ({
+  apiVersion: "coordination.k8s.io/v1",
+  kind: "Lease",
+  metadata: { namespace: HOME, name: `svcbind-${controller}` },
+});
 
 // A compaction expires only the watches that go past the API server's own cache.
 const UNCACHED = "--watch-cache-sizes=secrets#0,configmaps#0,deployments.apps#0";
@@ -53,6 +59,8 @@ export class Stage {
   proxy!: Proxy;
   journal!: Journal;
   client!: Client;
+  /** The CRD of exports has been deleted since the last rest, so imports wait for an absent export to be put back. */
+  areExportsAwaited = false;
   #discovery!: Discovery;
   readonly #kubeconfigs = new Map<string, string>();
 
@@ -155,6 +163,19 @@ export class Stage {
     return replica;
   }
 
+  /** Runs `svcbind ARGS…` as the administrator. */
+  async command(...args: string[]) {
+    let output = "";
+    const { workspace, kubeconfig } = this.plane;
+    const program = workspace.run(process.execPath, [join(this.#checkout, "dist/svcbind.js"), ...args], {
+      env: { KUBECONFIG: kubeconfig },
+      onOutput: (text) => (output += text),
+    });
+    const { code } = await program.exited;
+    this.report.searchForCanary(`the output of svcbind ${args[0]}`, output);
+    return { code, output };
+  }
+
   replicaOf(name: string) {
     return [...this.replicas].find((replica) => replica.name === name)!;
   }
@@ -195,11 +216,11 @@ export class Stage {
   }
 
   /** Tells whether the condition came to hold in time. */
-  async until(condition: () => boolean | Promise<boolean>, withinMs: number) {
+  async until(condition: () => boolean | Promise<boolean>, withinMs: number, everyMs = 200) {
     const deadline = performance.now() + withinMs;
     while (!(await condition())) {
       if (performance.now() > deadline) return false;
-      await this.report.pause(200);
+      await this.report.pause(everyMs);
     }
     return true;
   }

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Manifest } from "../support/manifests.js";
-import { idOf, type Change } from "./journal.js";
+import { evidenceOf, type Change } from "./journal.js";
 import { isWorkload } from "./projections.js";
-import { expectCurrent, notReady } from "./rest.js";
+import { expectCurrent, notReady, PATIENCE_MS } from "./rest.js";
 import type { Stage } from "./stage.js";
 import type { Users } from "./users.js";
-import { TENANTS } from "./world/sharing.js";
+import { EXPORT, LENT, TENANTS } from "./world/sharing.js";
 
-const PATIENCE_MS = 150_000;
 const CHANGE_GAP_MS = 40;
 // The first tenant may change what all of them share, so it is not the busy one.
 const BUSY = TENANTS[2]!;
@@ -29,13 +28,11 @@ export async function upgradeUnderLoad(stage: Stage, users: Users) {
   if (!(await stage.until(isBound, PATIENCE_MS))) throw new Error(notReady(journal.objects()).join("\n"));
   await expectCurrent(stage, { mended: false });
 
-  const check = ({ before, after }: Change) => {
-    if (!before || before.kind === "Event" || before.metadata.namespace === BUSY) return;
+  const check = (change: Change) => {
+    const { before, after } = change;
+    if (!before || before.metadata.namespace === BUSY) return;
     if (isDeepStrictEqual(lasting(before), lasting(after))) return;
-    report.violation(
-      "an upgrade rolls nothing out, and changes no output",
-      `${idOf(before)}\nBefore: ${JSON.stringify(before)}\nAfter: ${JSON.stringify(after)}`,
-    );
+    report.violation("an upgrade rolls nothing out, and changes no output", evidenceOf(change));
   };
   journal.listeners.push(check);
   let isUpgrading = true;
@@ -46,7 +43,16 @@ export async function upgradeUnderLoad(stage: Stage, users: Users) {
     await stage.upgrade();
     await stage.until(() => [...stage.replicas].every(({ isServing }) => isServing), PATIENCE_MS);
   };
-  await Promise.all([upgrading().finally(() => (isUpgrading = false)), changing()]);
+  // What the busy tenant lends is an input of the next one.
+  await users.keepOff(
+    [
+      [LENT, BUSY],
+      [EXPORT, BUSY],
+    ],
+    async () => {
+      await Promise.all([upgrading().finally(() => (isUpgrading = false)), changing()]);
+    },
+  );
   await users.removePods();
   await expectCurrent(stage, { mended: false });
   const isRewritten = () =>
@@ -61,5 +67,4 @@ export async function upgradeUnderLoad(stage: Stage, users: Users) {
       );
   await stage.until(isRewritten, PATIENCE_MS);
   journal.listeners.splice(journal.listeners.indexOf(check), 1);
-  await users.mend();
 }

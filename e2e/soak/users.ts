@@ -1,9 +1,10 @@
-import { hasStatus } from "@svcbind/kube";
+import { conditionOf, hasStatus } from "@svcbind/kube";
 import { outputName } from "@svcbind/mapper-sdk/internal";
 import { Random } from "../fuzz/random.js";
 import { secret, type Manifest } from "../support/manifests.js";
-import { idOf } from "./journal.js";
+import { idOf, type Change } from "./journal.js";
 import { isPassing, type Stage } from "./stage.js";
+import { ACCOUNTS, PINNED, USUAL_ACCOUNT } from "./world/accounts.js";
 import { CLUSTER_RECIPE, FURTHER_MAPPERS, GENERATED, MAPPERS, SECRET_WRITERS } from "./world/mappers.js";
 import { CERTIFICATE, DATABASES, password, SECRETS, SETTINGS } from "./world/operator.js";
 import { pod, POD_BINDING } from "./world/pods.js";
@@ -12,12 +13,23 @@ import type { Body, Slot } from "./world/slot.js";
 import { BINDINGS, MAPPING, WORKLOADS } from "./world/workloads.js";
 
 /** Each write of a user gives this annotation a new value, so any other write is a controller's. */
-export const STAMP = "example.com/write";
+const STAMP = "example.com/write";
 /** On the Secrets that users make. */
-export const STRANGER_LABEL = "example.com/stranger";
+const STRANGER_LABEL = "example.com/stranger";
+
+export const isStrangers = ({ kind, metadata }: Manifest) =>
+  kind === "Secret" && metadata.labels?.[STRANGER_LABEL];
 
 const FIRST_SLOTS = [...SECRETS, SETTINGS, ...DATABASES, ...MAPPERS, ...WORKLOADS, MAPPING, ...BINDINGS];
-const SLOTS = [...FIRST_SLOTS, CERTIFICATE, CLUSTER_RECIPE, ...FURTHER_MAPPERS, ...SHARING, POD_BINDING];
+const SLOTS = [
+  ...FIRST_SLOTS,
+  CERTIFICATE,
+  CLUSTER_RECIPE,
+  ...FURTHER_MAPPERS,
+  ...ACCOUNTS,
+  ...SHARING,
+  POD_BINDING,
+];
 const MERGE = "application/merge-patch+json";
 
 // Repairs of an object slow down, to five minutes, until its rival has been quiet for one. Rest would wait for that.
@@ -28,7 +40,9 @@ const QUIET_MS = 100_000;
 export class Users {
   changes = 0;
   /** The UIDs of the objects that users have asked to delete. */
-  readonly deleted = new Set<string>();
+  readonly #deleted = new Set<string>();
+  /** The objects that random changes leave alone for now. */
+  readonly #reserved = new Set<string>();
   readonly #sound = new Set<string>();
   readonly #undoings = new Map<string, { count: number; at: number }>();
   readonly #backups = new Map<string, Manifest>();
@@ -44,6 +58,33 @@ export class Users {
   /** An earlier release has only the first of them. */
   get #slots() {
     return SLOTS.every((slot) => this.stage.serves(slot)) ? SLOTS : FIRST_SLOTS;
+  }
+
+  /** Whether a user made this write. Any other is a controller's, or the garbage collector's. */
+  made({ before, after }: Change) {
+    if (!after) return this.#deleted.has(before!.metadata.uid);
+    const stamp = after.metadata.annotations?.[STAMP];
+    return stamp !== undefined && stamp !== before?.metadata.annotations?.[STAMP];
+  }
+
+  /** Tries until the faults let it through. */
+  async write(slot: Slot, tenant: string, body: Body, { isSound = true } = {}) {
+    const id = idOf(this.#build(slot, tenant, {}));
+    this.#sound.delete(id);
+    await this.stage.persist(() => this.#put("write", this.#build(slot, tenant, body)));
+    if (isSound) this.#sound.add(id);
+  }
+
+  remove(slot: Slot, tenant: string) {
+    return this.stage.persist(() => this.#delete(this.#build(slot, tenant, {})));
+  }
+
+  /** No random change is made to these objects during the work. */
+  async keepOff(objects: [Slot, tenant: string][], work: () => Promise<void>) {
+    const ids = objects.map(([slot, tenant]) => idOf(this.#build(slot, tenant, {})));
+    for (const id of ids) this.#reserved.add(id);
+    await work();
+    for (const id of ids) this.#reserved.delete(id);
   }
 
   /** A Pod cannot follow an edit of its binding, so none is left for a rest. */
@@ -83,44 +124,56 @@ export class Users {
     for (const tenant of TENANTS) {
       for (const slot of SECRET_WRITERS) {
         const output = stage.journal.find(outputOf(slot, tenant));
-        if (output?.metadata.labels?.[STRANGER_LABEL]) await stage.persist(() => this.#delete(output));
+        if (output && isStrangers(output)) await stage.persist(() => this.#delete(output));
       }
-      const generated = stage.journal.find(this.#build(GENERATED, tenant, {}));
-      const hasPassword = stage.journal.find(outputOf(GENERATED, tenant))?.data?.password;
-      // Its Secret was taken while nobody could put it back, and the status says how to go on.
-      if (generated && !hasPassword) await stage.persist(() => this.#delete(generated));
       for (const slot of this.#slots) {
         const object = this.#build(slot, tenant, slot.sound(random, tenant));
         const live = stage.journal.find(object);
-        if (live && this.#sound.has(idOf(object)) && !hasEmptyRoot(live)) continue;
-        await stage.persist(() => this.#put("mend", object));
-        this.#sound.add(idOf(object));
+        if (!live || !this.#sound.has(idOf(object)) || hasEmptyRoot(live))
+          await this.write(slot, tenant, object);
       }
     }
+  }
+
+  /** Call at rest. Sound inputs do not mend a Password that is in dispute, or a Recipe that has chosen another account. */
+  async startAfresh() {
+    const { stage } = this;
+    for (const tenant of TENANTS) {
+      for (const slot of [GENERATED, PINNED]) {
+        const [live, output] = [this.#build(slot, tenant, {}), outputOf(slot, tenant)].map((each) =>
+          stage.journal.find(each),
+        );
+        const isUsual = slot !== PINNED || output?.data.username === btoa(USUAL_ACCOUNT);
+        if (!live || (conditionOf(live)?.status === "True" && isUsual)) continue;
+        await this.remove(slot, tenant);
+        await stage.persist(() => this.#delete(outputOf(slot, tenant)));
+      }
+    }
+    await this.mend();
   }
 
   /** Rotates every password and host, and gives each binding a new spec. */
   async renew() {
     const random = new Random(this.seed, --this.#rounds);
     for (const tenant of TENANTS) {
-      for (const slot of [...SECRETS, ...DATABASES, ...BINDINGS]) {
-        await this.stage.persist(() =>
-          this.#put("renew", this.#build(slot, tenant, slot.sound(random, tenant))),
-        );
-      }
+      for (const slot of [...SECRETS, ...DATABASES, ...BINDINGS])
+        await this.write(slot, tenant, slot.sound(random, tenant));
     }
   }
 
   async #rewrite(tenant: string, random: Random) {
     const slot = random.pick(
-      this.#slots.filter(({ kind }) => this.stage.options.only?.includes(kind) ?? true),
+      this.#slots
+        .filter(({ kind }) => this.stage.options.only?.includes(kind) ?? true)
+        .flatMap((each) => Array<Slot>(each.weight ?? 1).fill(each)),
     );
     if (slot.isClusterScoped && tenant !== TENANTS[0]) return;
     const body = slot.sound(random, tenant);
-    const flawed = random.oneIn(5) ? slot.broken?.(body, random) : undefined;
+    const flawed = random.oneIn(slot.brokenOneIn ?? 5) ? slot.broken?.(body, random) : undefined;
     const object = this.#build(slot, tenant, flawed ?? body);
     const id = idOf(object);
     const action = random.below(20);
+    if (this.#reserved.has(id)) return;
 
     if (action < 3) await this.#delete(object);
     if (action === 0 || (action === 1 && MAPPERS.includes(slot))) return;
@@ -170,7 +223,7 @@ export class Users {
     const { data } = secret("", { password: password(random) });
     const way = random.pick(["delete", "edit", "squat", "squat as another's"]);
     const live = stage.journal.find(output);
-    if (live?.metadata.labels?.[STRANGER_LABEL]) return this.#delete(live);
+    if (live && isStrangers(live)) return this.#delete(live);
     if (!this.#mayUndo(idOf(output))) return;
 
     stage.report.note("user", `${way} ${idOf(output)}`);
@@ -229,7 +282,7 @@ export class Users {
     stage.report.note("user", `delete ${idOf(object)}`);
     const live = stage.journal.find(object);
     if (!live) return;
-    this.deleted.add(live.metadata.uid);
+    this.#deleted.add(live.metadata.uid);
     await stage.send("DELETE", object, { preconditions: { uid: live.metadata.uid } });
     await stage.journal.catchUp();
   }

@@ -1,4 +1,5 @@
 import type { Random } from "../../fuzz/random.js";
+import { PINNED } from "./accounts.js";
 import { CERTIFICATE, DATABASE, DATABASES, SECRETS, SETTINGS } from "./operator.js";
 import { refTo, type Slot } from "./slot.js";
 
@@ -39,6 +40,7 @@ const facts = mapper(
     mappings: [
       { name: "address", path: random.pick([".status.host", "{.status.host}:{.status.port}"]) },
       { name: "password", source: "login", key: "password" },
+      { name: "type", source: "login", key: "type" },
       { name: "keystore", source: "login", key: "keystore", optional: true },
       { name: "sslmode", source: "settings", key: "sslmode" },
     ],
@@ -55,6 +57,7 @@ const declared = mapper(
   (random) => ({
     inherit: random.oneIn(2),
     annotations: {
+      "service.binding/type": "postgresql",
       "service.binding/password": "path={.status.secretName},objectType=Secret,sourceKey=password",
       ...(random.oneIn(2) && { "service.binding/port": "path={.status.port}" }),
     },
@@ -110,6 +113,7 @@ export const GENERATED: Slot = {
   apiVersion,
   kind: "Password",
   name: "generated",
+  weight: 3,
   sound: (random) => ({
     spec: { length: 16 + random.below(16), rotation: String(random.oneIn(3) ? ++rotations : rotations) },
   }),
@@ -166,4 +170,4 @@ const typed: Slot = mapper(
 /** Those that any binding may name. */
 export const MAPPERS = [facts, declared, chosen, url, dsn, typed];
 export const FURTHER_MAPPERS = [cooked, stores, GENERATED];
-export const SECRET_WRITERS = [...MAPPERS, ...FURTHER_MAPPERS].filter((slot) => slot !== chosen);
+export const SECRET_WRITERS = [...MAPPERS, ...FURTHER_MAPPERS, PINNED].filter((slot) => slot !== chosen);

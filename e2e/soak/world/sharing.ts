@@ -1,17 +1,18 @@
+import type { Random } from "../../fuzz/random.js";
 import { secret, type Manifest } from "../../support/manifests.js";
 import { CANARY } from "../report.js";
-import { refTo, type Slot } from "./slot.js";
+import { refTo, type Body, type Slot } from "./slot.js";
 
-export const TENANTS = ["tenant-1", "tenant-2", "tenant-3"];
+export const TENANTS = Array.from({ length: 6 }, (_, index) => `tenant-${index + 1}`);
 
 const apiVersion = "mapping.service.binding/v1alpha2";
 const NAME_LABEL = "kubernetes.io/metadata.name";
 
-/** Each tenant lends to the next one only, and tries to borrow from both of the others. */
+/** Each tenant lends to the next one only, and tries to borrow from both neighbours. */
 export const after = (tenant: string, steps = 1) =>
-  TENANTS[(TENANTS.indexOf(tenant) + steps) % TENANTS.length]!;
+  TENANTS.at((TENANTS.indexOf(tenant) + steps) % TENANTS.length)!;
 
-const lent: Slot = {
+export const LENT: Slot = {
   apiVersion: "v1",
   kind: "Secret",
   name: "lent",
@@ -20,39 +21,47 @@ const lent: Slot = {
   }),
 };
 
+/** Given the body of an export that grants, one that takes the password away. */
+export const revoking = ({ spec }: any, random: Random): Body => ({
+  spec: { ...spec, ...random.pick([{ to: {} }, { to: { namespaces: ["other"] } }, { entries: ["host"] }]) },
+});
+
+const sometimesGated = (random: Random) => ({
+  annotations: { "svcbind.service.binding/gate": String(random.oneIn(2)) },
+});
+const PAUSED = { annotations: { "svcbind.service.binding/paused": "true" } };
+
 export const EXPORT: Slot = {
   apiVersion,
   kind: "BindingExport",
   name: "lent",
   sound: (random, tenant) => ({
     spec: {
-      service: refTo(lent),
+      service: refTo(LENT),
       to: random.oneIn(2)
         ? { namespaces: [after(tenant)] }
         : { selector: { matchLabels: { [NAME_LABEL]: after(tenant) } } },
     },
   }),
-  broken: ({ spec }, random) => ({
-    spec: {
-      ...spec,
-      ...random.pick([
-        { to: {} },
-        { to: { namespaces: ["other"] } },
-        { entries: ["host"] },
-        { service: { ...refTo(lent), name: "absent" } },
-      ]),
-    },
-  }),
+  broken: (body, random) =>
+    random.oneIn(4)
+      ? { spec: { ...body.spec, service: { ...refTo(LENT), name: "absent" } } }
+      : revoking(body, random),
 };
 
 const importing = (name: string, steps: number): Slot => ({
   apiVersion,
   kind: "BindingImport",
   name,
-  sound: (_, tenant) => ({ spec: { from: { namespace: after(tenant, steps), name: EXPORT.name } } }),
+  sound: (random, tenant) => ({
+    metadata: sometimesGated(random),
+    spec: { from: { namespace: after(tenant, steps), name: EXPORT.name } },
+  }),
+  broken: ({ spec }) => ({ metadata: PAUSED, spec }),
 });
 
-export const IMPORT = importing("borrowed", 2);
+export const IMPORT = importing("borrowed", -1);
+export const IMPORTED = `${IMPORT.name}-bindingimport`;
 /** It is never granted, and so never Ready. */
 export const UNGRANTED_IMPORT = importing("coveted", 1);
 
@@ -61,15 +70,35 @@ const derived: Slot = {
   kind: "GoV1Template",
   name: "derived",
   sound: (random) => ({
+    metadata: sometimesGated(random),
     spec: {
       service: refTo(IMPORT),
       mappings: [{ name: "copy", value: `${random.below(10)} {{ .password }}` }],
     },
   }),
-  broken: ({ spec }) => ({ spec: { ...spec, mappings: [{ name: "copy", value: "{{ .absent }}" }] } }),
+  brokenOneIn: 3,
+  broken: ({ spec }, random) =>
+    random.pick([
+      { spec: { ...spec, mappings: [{ name: "copy", value: "{{ .absent }}" }] } },
+      { spec, metadata: PAUSED },
+    ]),
 };
 
-export const SHARING = [lent, EXPORT, IMPORT, UNGRANTED_IMPORT, derived];
+/** It holds the password at two removes, also while the link between is broken, paused or gone. */
+const passedOn: Slot = {
+  apiVersion,
+  kind: "TypeProvider",
+  name: "passed-on",
+  sound: (random) => ({ metadata: sometimesGated(random), spec: { service: refTo(derived), type: "mysql" } }),
+  brokenOneIn: 3,
+  broken: ({ spec }, random) =>
+    random.pick([
+      { spec: { ...spec, service: { ...spec.service, name: "absent" } } },
+      { spec, metadata: PAUSED },
+    ]),
+};
+
+export const SHARING = [LENT, EXPORT, IMPORT, UNGRANTED_IMPORT, derived, passedOn];
 
 /** Whether this version of an export grants to a tenant. It shares no code with the controller. */
 export function grants(bindingExport: Manifest | undefined, tenant: string) {
@@ -77,8 +106,17 @@ export function grants(bindingExport: Manifest | undefined, tenant: string) {
   return namespaces.includes(tenant) || selector?.matchLabels[NAME_LABEL] === tenant;
 }
 
+const lenders = new WeakMap<Manifest, string[]>();
+
 /** The other tenants whose lent password a Secret holds. */
-export function lendersTo({ metadata, data = {} }: Manifest) {
-  const text = Object.values<string>(data).map(atob).join();
-  return TENANTS.filter((tenant) => tenant !== metadata.namespace && text.includes(` of ${tenant} `));
+export function lendersTo(object: Manifest) {
+  if (!lenders.has(object)) {
+    const text = Object.values<string>(object.data ?? {})
+      .map(atob)
+      .join();
+    const isLender = (tenant: string) =>
+      tenant !== object.metadata.namespace && text.includes(` of ${tenant} `);
+    lenders.set(object, TENANTS.filter(isLender));
+  }
+  return lenders.get(object)!;
 }

@@ -10,6 +10,10 @@ export interface Slot {
   name: string;
   /** All tenants share it, and only the first one changes it. */
   isClusterScoped?: boolean;
+  /** How often it is rewritten, against the others. Default: 1. */
+  weight?: number;
+  /** One write in this many is broken. Default: 5. */
+  brokenOneIn?: number;
   sound(random: Random, tenant: string): Body;
   /** Given a sound body, one that the cluster accepts and that breaks something. */
   broken?(body: any, random: Random): Body;
