@@ -187,6 +187,23 @@ test("a gate holds a change until it accepts it, and neither it nor an empty pas
   await shop.expectGone(candidate);
 });
 
+test("a candidate that has outlasted its gate and the revocation is deleted", async () => {
+  const { shop, borrowed, uri, last, expectEmptied } = await shared();
+  const { metadata, data } = await shop.secretOf(uri);
+  await label(shop, null);
+  await expectEmptied(borrowed, uri, last);
+
+  const { annotations, ownerReferences } = metadata;
+  const name = `${metadata.name}-candidate`;
+  const leftover = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name, annotations, ownerReferences },
+    data,
+  };
+  await shop.expectGone(await shop.create(leftover));
+});
+
 const endings: [string, (chain: Shared) => Promise<unknown>][] = [
   [
     "the export is edited",

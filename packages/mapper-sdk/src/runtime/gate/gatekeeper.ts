@@ -1,12 +1,12 @@
-import { conditionOf, hasStatus, type KubeObject, type Reader, type Runtime } from "@svcbind/kube";
+import { hasStatus, type KubeObject, type Reader, type Runtime } from "@svcbind/kube";
 import type { Mapper } from "../../contract/mapper.js";
 import { attempt } from "../attempt.js";
 import type { Evaluation } from "../evaluate.js";
 import { SECRETS } from "../output/output-writer.js";
 import { hasData, isOutputOf, type Output } from "../output/output.js";
-import { annotationOf, GRANTS_ANNOTATION, outputRef } from "../output/provenance.js";
+import { annotationOf } from "../output/provenance.js";
 import { candidateRef, candidateSecret, GATE } from "./candidate.js";
-import { AWAITING_GATE, decideGate, type GateStep } from "./decide.js";
+import { decideGate, type GateStep } from "./decide.js";
 
 /** The reads and writes of candidates, for one mapper's resources. */
 export class Gatekeeper {
@@ -15,17 +15,10 @@ export class Gatekeeper {
     private readonly runtime: Runtime,
   ) {}
 
-  /** The resource's candidate. It is looked for only where there may be one, since each read costs a dependency. */
+  /** The resource's candidate. One can outlast every other sign of the gate, and may hold what has been revoked. */
   async candidateOf(resource: KubeObject, reader: Reader): Promise<KubeObject | undefined> {
     if (!this.#canBeGated) return undefined;
-    const wasHeld = [AWAITING_GATE, "LoginRejected"].includes(conditionOf(resource)?.reason ?? "");
-    const { value } = await attempt(async () => {
-      const mayBe =
-        this.#isGated(resource) ||
-        wasHeld ||
-        annotationOf(await reader.get(outputRef(resource)), GRANTS_ANNOTATION);
-      return mayBe ? reader.get(candidateRef(resource)) : undefined;
-    });
+    const { value } = await attempt(() => reader.get(candidateRef(resource)));
     return value && isOutputOf(resource, value) ? value : undefined;
   }
 
