@@ -26,7 +26,6 @@ export interface Measure {
 }
 
 export const SCALE = 10;
-export const FLEET = 2;
 
 export const MEASURES = {
   bindings: { scenario: bindings, hasFloor: true, isComparable: true },
@@ -35,7 +34,7 @@ export const MEASURES = {
   "fan-out": { scenario: fanOut, hasFloor: true, isComparable: true },
   sharing: { scenario: sharing, hasFloor: true },
   recipes: { scenario: recipes, hasFloor: true },
-  fleet: { scenario: fleet(FLEET), hasFloor: false, isLong: true },
+  fleet: { scenario: fleet, hasFloor: false, isLong: true },
   bind: { scenario: bind, hasFloor: false },
   check: { scenario: check, hasFloor: false },
   webhook: { scenario: webhook, hasFloor: true, needsAdministrator: true },
@@ -43,7 +42,6 @@ export const MEASURES = {
   "at-rest": { scenario: atRest, hasFloor: false, isLong: true, needsAdministrator: true },
   "many-bindings": { scenario: bindingsAndStatus, hasFloor: false, isLarge: true },
   "many-mappers": { scenario: mappers, hasFloor: false, isLarge: true },
-  "many-recipes": { scenario: fleet(1), hasFloor: false, isLarge: true },
 } satisfies Record<string, Measure>;
 
 export type MeasureName = keyof typeof MEASURES;

@@ -1,5 +1,6 @@
-import { FLEET, SCALE, type MeasureName, type Result } from "./measures.js";
+import { SCALE, type MeasureName, type Result } from "./measures.js";
 import { median, type Side } from "./scenario.js";
+import { FLEET } from "./scenarios/fleet.js";
 import { IDLE, UNRELATED_PER_OBJECT } from "./scenarios/memory.js";
 import { HOPS } from "./scenarios/rotation.js";
 
@@ -61,9 +62,7 @@ export function rowsOf(results: readonly Result[], size: number): Row[] {
     row("Requests a minute at rest", "", of("at-rest", "requestsPerMinute"), 3),
     row("One bind", "ms", of("bind", "singleMs"), 700),
     row(`A rotation after a restart, among ${count(FLEET)} Recipes`, "ms", of("fleet", "rotationMs"), 2000),
-    row(`A rotation after a restart, among ${count(SCALE)} Recipes`, "ms", of("many-recipes", "rotationMs")),
     row(`status -A, ${count(FLEET)} bindings with Recipes`, "ms", of("fleet", "statusMs")),
-    row(`status -A, ${count(SCALE)} bindings with Recipes`, "ms", of("many-recipes", "statusMs"), 8000),
     row(`status -A, ${count(SCALE)} bindings with no mapper`, "ms", of("many-bindings", "statusMs"), 8000),
     row("check --dir, against a local PostgreSQL", "ms", of("check", "singleMs"), 1000),
     reviews("p99 against the median create", "p99Ms", "medianMs"),

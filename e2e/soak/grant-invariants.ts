@@ -1,6 +1,9 @@
-import type { Manifest } from "../support/manifests.js";
+import { conditionOf } from "@svcbind/kube";
+import { outputName } from "@svcbind/mapper-sdk/internal";
+import { ref, type Manifest } from "../support/manifests.js";
 import { evidenceOf, idOf, type Change } from "./journal.js";
 import type { Report } from "./report.js";
+import type { Users } from "./users.js";
 import { after as next, EXPORT, grants, IMPORT, IMPORTED, lendersTo } from "./world/sharing.js";
 
 const annotationOf = (object: Manifest, name: string): string | undefined =>
@@ -16,7 +19,10 @@ export class GrantInvariants {
   /** By `namespace/name`. */
   readonly #secrets = new Map<string, Manifest | undefined>();
 
-  constructor(private readonly report: Pick<Report, "violation">) {}
+  constructor(
+    private readonly report: Pick<Report, "violation">,
+    private readonly users: Pick<Users, "made">,
+  ) {}
 
   readonly check = (change: Change) => {
     const { before, after } = change;
@@ -25,6 +31,8 @@ export class GrantInvariants {
     const broken = (invariant: string) => this.report.violation(invariant, evidenceOf(change));
 
     if (kind === EXPORT.kind) this.#exports.set(namespace, [...(this.#exports.get(namespace) ?? []), change]);
+    if (after && !this.users.made(change) && this.#holdsRevocation(after))
+      broken("a gate never holds a revocation");
     if (kind !== "Secret") return;
     this.#secrets.set(`${namespace}/${name}`, after);
     this.#count(change, namespace, name);
@@ -37,11 +45,15 @@ export class GrantInvariants {
     const isRevocation = name === IMPORTED && before && !isEmptied(before) && isEmptied(after);
     if (isRevocation && this.#hasStoodSince(namespace, Number(before.metadata.resourceVersion)))
       broken("a grant that stands is never revoked");
-    const offeredFor = annotationOf(after, "candidate-for");
-    const isOffer = offeredFor && annotationOf(after, "verdict") === undefined;
-    if (isOffer && !isLent(after) && isLent(this.#secrets.get(`${namespace}/${offeredFor}`)))
-      broken("a gate never holds a revocation");
   };
+
+  /** A pass that a revocation overtakes may offer it to the gate, but none may go on to obey the verdict. */
+  #holdsRevocation(mapper: Manifest) {
+    if (conditionOf(mapper)?.reason !== "LoginRejected") return false;
+    const key = `${mapper.metadata.namespace}/${outputName(ref(mapper))}`;
+    const candidate = this.#secrets.get(`${key}-candidate`);
+    return candidate !== undefined && !isLent(candidate) && isLent(this.#secrets.get(key));
+  }
 
   #count({ before, after }: Change, namespace: string, name: string) {
     if (isLent(before) === isLent(after)) return;

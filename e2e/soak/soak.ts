@@ -37,7 +37,7 @@ export async function populate(stage: Stage, seed: number) {
   const users = new Users(stage, seed);
   const invariants = new Invariants(stage.report, users);
   const credentials = new CredentialInvariants(stage.report, users);
-  const grants = new GrantInvariants(stage.report);
+  const grants = new GrantInvariants(stage.report, users);
   stage.journal.listeners.push(invariants.check, credentials.check, grants.check);
   const gate = new Gate(stage, seed);
   gate.run().catch((error) => stage.report.signal.aborted || stage.report.fail(error));

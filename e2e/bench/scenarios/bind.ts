@@ -29,7 +29,7 @@ export async function bind({ site, samples }: Trial): Promise<Figures> {
   }
   await checkOutputs(
     api,
-    all.map((app) => [recipeFor(app), entriesFor(app)]),
+    all.map((app) => [recipeFor({ ...app, name: `${app.name}-${app.name}` }), entriesFor(app)]),
   );
   return { singleMs: median(times) };
 }

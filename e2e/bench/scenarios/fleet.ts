@@ -4,10 +4,12 @@ import { apps, BINDING, entriesOf, isReady, namespacesOf, RECIPE, SECRET, type A
 import { Observer } from "../observer.js";
 import { checkOutputs } from "../outputs.js";
 import { entriesFor, loginOf, publishedFor, recipeFor } from "../postgresql.js";
-import { median, type Figures, type Scenario } from "../scenario.js";
+import { median, type Figures, type Trial } from "../scenario.js";
 import type { Site } from "../site.js";
 import { binding, timeStatus, workload } from "./bindings.js";
 
+/** How many times the size of a burst it is. */
+export const FLEET = 2;
 const RESTARTS = 3;
 
 function bindingOfRecipe(app: App): Manifest {
@@ -31,25 +33,23 @@ async function rotateAfterRestart(site: Site, controller: Controller, app: App):
   return median(times);
 }
 
-/** Applications that are bound through Recipes, this many times the size: `status -A`, and a rotation after a restart. */
-export const fleet =
-  (times: number): Scenario =>
-  async ({ site, size }): Promise<Figures> => {
-    const { api } = site;
-    const all = apps("app", size * times);
-    await api.createAll(namespacesOf(all));
-    await api.createAll(all.flatMap((app) => [...publishedFor(app), workload(app)]));
-    const [controller] = await Promise.all([site.run("recipe"), site.run("core")]);
-    for (const [type, make] of [
-      [RECIPE, recipeFor],
-      [BINDING, bindingOfRecipe],
-    ] as const) {
-      const observer = await Observer.of(api, type);
-      await observer.time(all.length, isReady, () => api.createAll(all.map(make)));
-    }
-    await site.rest();
-    const statusMs = await timeStatus(site, all.length);
-    // Names are listed in the order of text, and namespaces take turns, so this one would come last.
-    const last = all.reduce((a, b) => (a.name > b.name ? a : b));
-    return { statusMs, rotationMs: await rotateAfterRestart(site, controller, last) };
-  };
+/** Applications that are bound through Recipes: `status -A`, and a rotation after a restart. */
+export async function fleet({ site, size }: Trial): Promise<Figures> {
+  const { api } = site;
+  const all = apps("app", size * FLEET);
+  await api.createAll(namespacesOf(all));
+  await api.createAll(all.flatMap((app) => [...publishedFor(app), workload(app)]));
+  const [controller] = await Promise.all([site.run("recipe"), site.run("core")]);
+  for (const [type, make] of [
+    [RECIPE, recipeFor],
+    [BINDING, bindingOfRecipe],
+  ] as const) {
+    const observer = await Observer.of(api, type);
+    await observer.time(all.length, isReady, () => api.createAll(all.map(make)));
+  }
+  await site.rest();
+  const statusMs = await timeStatus(site, all.length);
+  // Names are listed in the order of text, and namespaces take turns, so this one would come last.
+  const last = all.reduce((a, b) => (a.name > b.name ? a : b));
+  return { statusMs, rotationMs: await rotateAfterRestart(site, controller, last) };
+}
