@@ -385,14 +385,28 @@ test("render changes nothing in an export of the cluster that lacks the Namespac
   expect(JSON.parse(stdout).items.at(-1).metadata.annotations).toEqual(output.metadata.annotations);
 });
 
+const CLUSTER_RIGHTS = {
+  apiVersion: "rbac.authorization.k8s.io/v1",
+  kind: "ClusterRole",
+  name: "svcbind-sharing-cluster",
+};
+
+test("a revocation that could not be confirmed for want of a right passes once the right is back", async () => {
+  const { shop, borrowed, uri, last, expectEmptied } = await shared();
+  const { rules } = await shop.get(CLUSTER_RIGHTS);
+  await shop.patch(CLUSTER_RIGHTS, { rules: [] });
+  await label(shop, null);
+  await eventually(async () =>
+    expect((await shop.get(borrowed)).status.conditions[0]).toMatchObject({ status: "False" }),
+  );
+  await shop.patch(CLUSTER_RIGHTS, { rules });
+  await expectEmptied(borrowed, uri, last);
+});
+
 test("a lost right, a deleted CRD and the moment after it is installed again revoke nothing", async () => {
   const { data, shop, grant, borrowed, last } = await shared();
   const before = await shop.secretOf(last);
-  const clusterRights = await shop.get({
-    apiVersion: "rbac.authorization.k8s.io/v1",
-    kind: "ClusterRole",
-    name: "svcbind-sharing-cluster",
-  });
+  const clusterRights = await shop.get(CLUSTER_RIGHTS);
   await shop.patch(clusterRights, { rules: [] });
   await running.sharing!.restart();
   await shop.expectNotReady(borrowed, "Forbidden", "namespaces");

@@ -18,13 +18,13 @@ import type { ControllerHooks } from "./run/supervisor.js";
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 60_000;
 const SOONEST_REFRESH_MS = 1000;
+const FORBIDDEN_RETRY_MS = 8000;
 const MOST_WARNINGS = 100;
 
 /** Evaluates one mapper's resources, and writes their Secrets and statuses. */
 export class Reconciler {
   readonly #writer: OutputWriter;
   readonly #gate: Gatekeeper;
-  readonly #live: Reader;
   readonly #runsVendorCode: boolean;
   readonly #pacer = new Pacer();
   readonly #crashes = new Map<string, number>();
@@ -40,7 +40,6 @@ export class Reconciler {
   ) {
     this.#writer = new OutputWriter(runtime, mapper.definition);
     this.#gate = new Gatekeeper(mapper, runtime);
-    this.#live = liveReader(runtime);
     this.#runsVendorCode = [mapper, ...mappers].some(
       ({ definition }) => definition.apiVersion !== MAPPING_API_VERSION,
     );
@@ -81,7 +80,7 @@ export class Reconciler {
       isPreview: false,
       now: new Date(),
       hooks: this.#hooksFor(key, resource),
-      live: this.#live,
+      live: this.#liveReaderFor(key),
       lastInPlace,
       candidate,
       collected: this.#collected.get(key),
@@ -137,9 +136,14 @@ export class Reconciler {
       isPreview: false,
       now: new Date(),
       hooks: this.#hooksFor(key, resource),
-      live: this.#live,
+      live: this.#liveReaderFor(key),
     });
     if (output && existing && withdraws) await this.#writer.write(key, resource, output, existing);
+  }
+
+  /** A watch outlives the right to it, and so will not tell when a revocation can be confirmed again. */
+  #liveReaderFor(key: string): Reader {
+    return liveReader(this.runtime, () => this.queue.addAfter(key, FORBIDDEN_RETRY_MS));
   }
 
   #hooksFor(key: string, { kind, metadata: { namespace = "", name } }: KubeObject): ControllerHooks {
