@@ -3,7 +3,8 @@ import { unrevoked } from "./grant-invariants.js";
 import { PATIENCE_MS } from "./rest.js";
 import type { Stage } from "./stage.js";
 import type { Users } from "./users.js";
-import { after, EXPORT, IMPORT, LENT, lendersTo, revoking } from "./world/sharing.js";
+import { after, DOWNSTREAM, EXPORT, IMPORT, LENT, lendersTo, revoking } from "./world/sharing.js";
+import type { Slot } from "./world/slot.js";
 
 // A broken input or a gate may keep a grant from arriving at all.
 const ARRIVAL_MS = 1500;
@@ -35,15 +36,16 @@ export class Lenders {
     await users.write(EXPORT, lender, granted);
     await stage.until(() => borrowed().length > 0, ARRIVAL_MS, POLL_MS);
     await stage.report.pause(random.below(200));
-    // So that the revocation finds a change waiting at the gate.
-    if (random.oneIn(2)) await users.write(LENT, lender, LENT.sound(random, lender));
+    const before = random.below(8);
+    // A service that breaks is no revocation, and a new password gives the gate something to hold.
+    if (before === 0) await users.remove(LENT, lender).then(() => stage.report.pause(300));
+    if (before < 4) await users.write(LENT, lender, LENT.sound(random, lender));
     await stage.report.pause(random.below(300));
 
+    // A mapper that is mended or resumed meanwhile would let go of the value in any case.
+    const frozen = [IMPORT, ...(random.oneIn(2) ? DOWNSTREAM : [])];
     await users.keepOff(
-      [
-        [EXPORT, lender],
-        [IMPORT, borrower],
-      ],
+      [[EXPORT, lender], ...frozen.map((slot): [Slot, string] => [slot, borrower])],
       async () => {
         const wasLent = borrowed().length > 0;
         const way = random.below(8);

@@ -11,7 +11,7 @@ import { isStrangers, type Users } from "./users.js";
 import { UNGRANTED_IMPORT } from "./world/sharing.js";
 
 /** This only ends a run that would hang. */
-export const PATIENCE_MS = Number(process.env.WAIT_MS ?? 150_000);
+export const PATIENCE_MS = Number(process.env.WAIT_MS ?? 300_000);
 const QUIET_MS = 2000;
 
 const isOutput = (object: Manifest) => object.kind === "Secret" && !isStrangers(object);

@@ -98,7 +98,8 @@ const passedOn: Slot = {
     ]),
 };
 
-export const SHARING = [LENT, EXPORT, IMPORT, UNGRANTED_IMPORT, derived, passedOn];
+export const DOWNSTREAM = [derived, passedOn];
+export const SHARING = [LENT, EXPORT, IMPORT, UNGRANTED_IMPORT, ...DOWNSTREAM];
 
 /** Whether this version of an export grants to a tenant. It shares no code with the controller. */
 export function grants(bindingExport: Manifest | undefined, tenant: string) {
