@@ -38,7 +38,10 @@ export class Lenders {
     await stage.report.pause(random.below(200));
     const before = random.below(8);
     // A service that breaks is no revocation, and a new password gives the gate something to hold.
-    if (before === 0) await users.remove(LENT, lender).then(() => stage.report.pause(300));
+    if (before === 0) {
+      await users.remove(LENT, lender);
+      await stage.report.pause(ARRIVAL_MS);
+    }
     if (before < 4) await users.write(LENT, lender, LENT.sound(random, lender));
     await stage.report.pause(random.below(300));
 
