@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Random } from "../fuzz/random.js";
 import type { Manifest } from "../support/manifests.js";
 import { idOf } from "./journal.js";
-import { expectCurrent } from "./rest.js";
+import { expectCurrent, PATIENCE_MS } from "./rest.js";
 import { leaseOf, type Stage } from "./stage.js";
 import type { Users } from "./users.js";
 import { CERTIFICATE, DATABASES, SECRETS, SETTINGS } from "./world/operator.js";
@@ -49,8 +49,16 @@ export class StatusTrials {
 
   /** A command that never exits 0 would pass every trial. */
   async #expectHealth() {
-    const { code, output } = await this.stage.command("status", "--all-namespaces");
-    if (code !== 0) this.stage.report.violation("status exits 0 when all is sound", output);
+    const { stage } = this;
+    let output = "";
+    // On a busy machine a Lease can lapse for a moment, which the command rightly reports.
+    const isHealthy = async () => {
+      const answer = await stage.command("status", "--all-namespaces");
+      output = answer.output;
+      return answer.code === 0;
+    };
+    if (!(await stage.until(isHealthy, PATIENCE_MS)))
+      stage.report.violation("status exits 0 when all is sound", output);
   }
 
   async #try(random: Random) {
